@@ -1,0 +1,1 @@
+"""The depth engine, its predictors, super-resolution and the live runner."""

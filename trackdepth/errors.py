@@ -1,0 +1,5 @@
+"""The one error that users need to catch."""
+
+
+class TrackdepthError(Exception):
+    """Something that the caller can put right. The message says what arrived and what to do."""

@@ -1,0 +1,1 @@
+"""Cameras, rigs, registration, calibration and clock alignment."""

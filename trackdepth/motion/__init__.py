@@ -1,0 +1,1 @@
+"""Optical flow, its recent history, and carrying things along it."""

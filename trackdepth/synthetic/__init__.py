@@ -1,0 +1,1 @@
+"""A rendered person and room, with a simulated depth sensor and the truth behind it."""
