@@ -1,0 +1,111 @@
+"""`trackdepth train`."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.models import choose_device, require_torch
+
+DEFAULT_MINUTES = 5.0
+DEFAULT_SCENES = 100
+MAX_SCENES = 100_000
+
+
+def train(
+    model: Annotated[str, Argument(help="A model's name, such as fast or autodepthnet, or a model file.")],
+    out: Annotated[Path, Option(help="The model file to write.")],
+    recordings: Annotated[list[Path] | None, Argument(help="Recordings to train on.")] = None,
+    scenes: Annotated[
+        int | None,
+        Option(min=0, max=MAX_SCENES, help=f"Synthetic scenes to train on; {DEFAULT_SCENES} if there is no recording."),
+    ] = None,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Start from an untrained network.")] = False,
+    option: Annotated[list[str] | None, Option(help="NAME=VALUE for the new network's constructor.")] = None,
+    borrow: Annotated[Path | None, Option(help="A model file whose weights the new network takes if they fit.")] = None,
+    minutes: Annotated[float | None, Option(help=f"Time to train for; {DEFAULT_MINUTES:g} without --steps.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="Steps to train for.")] = None,
+    hold_out: Annotated[list[Path] | None, Option(help="A recording to validate on and not train on.")] = None,
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="First validate on each recording in turn.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint beside --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace --out and its checkpoint.")] = False,
+    seed: Annotated[int, Option(min=0, max=2**32, help="Chooses the scenes, first weights and batches.")] = 0,
+    batch_size: Annotated[int | None, Option(min=1, help="Examples a step, in each process.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
+    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    workers: Annotated[int, Option(min=1, max=61, help="Processes that prepare examples.")] = 1,
+    cache: Annotated[Path | None, Option(help="A folder that keeps rendered scenes for later runs.")] = None,
+    prepare_only: Annotated[bool, Option("--prepare-only", help="Fill --cache, and stop.")] = False,
+) -> None:
+    """Fine-tune a model, or train a new one, on synthetic scenes or your own recordings."""
+    require_torch("Training")
+    from trackdepth.training import job as jobs
+    from trackdepth.training.processes import joined_processes, process_rank
+    from trackdepth.training.progress import PrintedProgress, describe_figures
+    from trackdepth.training.trainer import Budget
+
+    held_out = hold_out or []
+    recorded = [path for path in recordings or [] if path.resolve() not in map(Path.resolve, held_out)]
+    job = jobs.Job(
+        model=model,
+        budget=Budget(steps, DEFAULT_MINUTES if minutes is None and steps is None else minutes),
+        from_scratch=from_scratch,
+        options=dict(map(_parse_option, option or [])),
+        borrow=borrow,
+        scenes=DEFAULT_SCENES if scenes is None and not recordings else scenes or 0,
+        recordings=recorded,
+        held_out=held_out,
+        seed=seed,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        device=choose_device(device, gpu_is_faster=not prepare_only),
+        workers=workers,
+        cache=cache,
+    )
+    if prepare_only:
+        jobs.fill_cache(job, PrintedProgress())
+        return
+    models = [out, *(jobs.fold_path(out, index) for index in range(len(recorded)) if leave_one_out)]
+    _check_writable(out)
+    if not overwrite:
+        _refuse_existing([out] if resume else [*models, *map(jobs.checkpoint_path, models)])
+    with joined_processes(job.device):
+        folds = list(jobs.leave_one_out(job, out, resume=resume, progress=PrintedProgress())) if leave_one_out else []
+        jobs.train(job, out, resume=resume, progress=PrintedProgress())
+        if process_rank() == 0:
+            for recording, outcome in folds:
+                print(f"Left out {recording}")
+                print(f"  before: {describe_figures(outcome.before)}\n  after:  {describe_figures(outcome.after)}")
+            print(f"Wrote {out}")
+
+
+def _parse_option(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), json.loads(value)
+    except ValueError:
+        raise TrackdepthError(
+            f"--option is {text!r}; give NAME=VALUE with a JSON value, as in cascades=3 or separable=true."
+        ) from None
+
+
+def _check_writable(out: Path) -> None:
+    """Find out before training, and not after it."""
+    if out.is_dir():
+        raise TrackdepthError(f"--out is the folder {out}; name a file, such as {out / 'model.onnx'}.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise TrackdepthError(f"Cannot write to {out.parent}: {error.strerror}. Choose another --out.") from error
+
+
+def _refuse_existing(paths: list[Path]) -> None:
+    for path in filter(Path.exists, paths):
+        advice = "Add --overwrite to replace it, or --resume to continue an unfinished run."
+        raise TrackdepthError(f"{path} already exists. {advice}")

@@ -1,0 +1,53 @@
+"""Running a model file: NumPy arrays in, NumPy arrays out."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.models.devices import choose_device
+from trackdepth.models.file import ModelFile
+
+# A smaller network takes about a millisecond on the CPU, too little to repay a trip to the GPU and loading torch.
+GPU_WORTHY_PARAMETERS = 100_000
+
+
+class Runner(Protocol):
+    """A loaded model. It takes the arguments of its network's `forward`, and returns new arrays, one per output."""
+
+    device: str
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]: ...
+
+
+class CpuRunner:
+    """Runs a model in onnxruntime."""
+
+    device = "cpu"
+
+    def __init__(self, model: ModelFile, threads: int | None = None) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0
+        options.log_severity_level = 3
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(model.content, options, providers=["CPUExecutionProvider"])
+        self._input_names = [argument.name for argument in self._session.get_inputs()]
+        self._output_names = [output.name for output in self._session.get_outputs()]
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(self._output_names, dict(zip(self._input_names, inputs, strict=True)))
+
+
+def load_runner(model: ModelFile, *, device: str = "auto", threads: int | None = None) -> Runner:
+    """Load a model onto a device. `threads` limits the CPU threads of one call; the default is one per core."""
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise TrackdepthError(f"threads is {threads!r}; give a whole number from 1 up, or None for one per core.")
+    if choose_device(device, gpu_is_faster=model.header.parameters >= GPU_WORTHY_PARAMETERS) == "cpu":
+        return CpuRunner(model, threads)
+    from trackdepth.networks.gpu import TorchRunner
+
+    return TorchRunner(model)
