@@ -1,0 +1,69 @@
+"""rgb.txt, depth.txt and ir.txt: one `timestamp filename` a line."""
+
+import math
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.sources.images import IMAGE_SUFFIXES
+
+MAX_LIST_BYTES = 256 * 2**20  # Some six hours at 240 fps.
+_MAX_LINE_CHARACTERS = 1000
+_SEPARATORS = " \t\u00a0,;|\"'"
+_ROW = re.compile(rf"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?)[{_SEPARATORS}]+([^#]+)(?:#.*)?")
+
+
+class Row(NamedTuple):
+    timestamp: float
+    filename: str
+
+
+def read_lines(path: Path) -> list[str]:
+    if path.stat().st_size > MAX_LIST_BYTES:
+        raise TrackdepthError(f"{path} is over {MAX_LIST_BYTES // 2**20} MB, the limit. Split the recording.")
+    try:
+        return path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise TrackdepthError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_frame_list(path: Path, *, may_be_cut: bool = False) -> list[Row]:
+    """The rows in the file's order, each once. Comments, blank rows and titles above the first row are skipped.
+
+    `may_be_cut` forgives an unfinished last line, which a recorder leaves when the disk fills.
+    """
+    lines = read_lines(path)
+    rows: dict[Row, None] = {}
+    title = None
+    for number, line in enumerate(lines, start=1):
+        text = line.strip().strip(_SEPARATORS)
+        if not text or text.startswith("#"):
+            continue
+        if row := _parse_row(text):
+            rows[row] = None
+        elif may_be_cut and number == len(lines):
+            break
+        elif rows or any(suffix in text.lower() for suffix in IMAGE_SUFFIXES):
+            raise _bad_line(path, number, text)
+        else:
+            title = number, text
+    if title and not rows:
+        raise _bad_line(path, *title)
+    return list(rows)
+
+
+def _parse_row(text: str) -> Row | None:
+    match = _ROW.fullmatch(text) if len(text) <= _MAX_LINE_CHARACTERS else None
+    if match is None:
+        return None
+    row = Row(float(match[1].replace(",", ".")), match[2].strip(_SEPARATORS).replace("\\", "/"))
+    is_image = row.filename.lower().endswith(IMAGE_SUFFIXES) and row.filename.isprintable()
+    return row if is_image and math.isfinite(row.timestamp) else None
+
+
+def _bad_line(path: Path, number: int, text: str) -> TrackdepthError:
+    return TrackdepthError(
+        f"{path}, line {number}, reads {text[:80]!r}. "
+        "Each line needs a time in seconds and then an image, as in '0.033 rgb/000001.png'."
+    )

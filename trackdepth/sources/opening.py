@@ -1,0 +1,92 @@
+"""From a path or a name to a source. Adapters add theirs through entry points."""
+
+import inspect
+import os
+from collections.abc import Callable
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.sources.folder import open_open3d_folder, open_tum_folder
+from trackdepth.sources.source import Source
+from trackdepth.sources.timing import check_depth_delay
+
+# An opener takes the text after "name:", or the file's Path, and then its own keyword options.
+Opener = Callable[..., Source]
+
+NAMES_GROUP = "trackdepth.sources"
+FILE_TYPES_GROUP = "trackdepth.file_types"
+_NAMES = {
+    "synthetic": "trackdepth.sources.opening:_open_synthetic",
+}
+_FILE_TYPES: dict[str, str] = {}
+
+
+def open_source(path_or_name: str | os.PathLike[str], **options: Any) -> Source:
+    """Open a recording (a folder, .mkv, .bag, .db3 or video) or a name such as "synthetic:3" or "kinect:0".
+
+    Options that are None are left out. Those that most recordings take:
+
+    - `depth_delay`: seconds by which depth arrives late, as it does from a live sensor.
+    - `depth_units_per_meter`: the stored value that means one metre, for a folder that does not say.
+    - `fps`: the true capture rate of a slow-motion video, or of a folder with no timestamps.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    check_depth_delay(options.get("depth_delay", 0.0))
+    opener, target = _find_opener(path_or_name)
+    accepted = list(inspect.signature(opener).parameters)[1:]
+    if unknown := sorted(options.keys() - set(accepted)):
+        takes = f"It takes {', '.join(accepted)}" if accepted else "It takes no options"
+        raise TrackdepthError(f"{', '.join(unknown)} does not apply to {path_or_name}. {takes}.")
+    try:
+        return opener(target, **options)
+    except OSError as error:
+        raise TrackdepthError(f"Cannot read {error.filename or path_or_name}: {error.strerror or error}.") from error
+
+
+def _find_opener(path_or_name: str | os.PathLike[str]) -> tuple[Opener, str | Path]:
+    names = _openers(NAMES_GROUP, _NAMES)
+    if isinstance(path_or_name, str):
+        name, _, argument = path_or_name.partition(":")
+        if name.lower() in names:
+            return names[name.lower()].load(), argument
+    path = Path(path_or_name).expanduser()
+    if not path_or_name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an impossible name)
+        raise TrackdepthError(
+            f"'{path_or_name}' does not exist. Give a recording's path, or one of: {', '.join(sorted(names))}."
+        )
+    if path.is_dir():
+        return _folder_opener(path), path
+    file_types = _openers(FILE_TYPES_GROUP, _FILE_TYPES)
+    if opener := file_types.get(path.suffix.lower().lstrip(".")):
+        return opener.load(), path
+    raise TrackdepthError(
+        f"{path} is not a kind of recording that trackdepth reads. "
+        f"Give a recording's folder, or a file ending in: {', '.join(sorted(file_types))}."
+    )
+
+
+def _openers(group: str, built_in: dict[str, str]) -> dict[str, EntryPoint]:
+    added = {point.name: point for point in entry_points(group=group)}
+    return added | {name: EntryPoint(name, value, group) for name, value in built_in.items()}
+
+
+def _folder_opener(folder: Path) -> Opener:
+    if (folder / "rgb.txt").exists() or (folder / "depth.txt").exists():
+        return open_tum_folder
+    if (folder / "color").is_dir() and (folder / "depth").is_dir():
+        return open_open3d_folder
+    raise TrackdepthError(
+        f"{folder} {'is not a recording' if any(folder.iterdir()) else 'is empty'}. A recording's folder holds "
+        "rgb.txt, depth.txt and camera.json (TUM-style), or color/, depth/ and intrinsic.json (Open3D-style)."
+    )
+
+
+def _open_synthetic(seed: str, *, depth_delay: float | None = None) -> Source:
+    from trackdepth.synthetic import SyntheticSource
+
+    if seed and not seed.isdecimal():
+        raise TrackdepthError(f"The synthetic scene's seed is {seed!r}. Give a whole number, as in synthetic:3.")
+    options = {} if depth_delay is None else {"depth_delay": depth_delay}
+    return SyntheticSource(seed=int(seed or 0), **options)

@@ -1,0 +1,166 @@
+"""Writing frames to a folder that replays as they arrived."""
+
+import math
+import os
+from collections import Counter, deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.frames import ColorFrame, DepthMeasurement
+from trackdepth.geometry.camera import check_image_fits
+from trackdepth.geometry.rig import Rig
+from trackdepth.sources.camera_file import check_depth_units, write_camera_file
+from trackdepth.sources.images import DecodedColorFrame, meters_to_units
+from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame
+
+ColorFormat = Literal["png", "jpg"]
+
+_WORKERS = min(4, os.cpu_count() or 1)
+_MAX_PENDING_FRAMES = 24
+# OpenCV's PNG defaults (one filter, run-length matching) are its quickest that still compress.
+_ENCODER_OPTIONS = {".png": [], ".jpg": [cv2.IMWRITE_JPEG_QUALITY, 95]}
+
+
+class _Image(NamedTuple):
+    stream: str
+    filename: str
+    content: np.ndarray | bytes
+
+
+class Recorder:
+    """Writes a TUM-style folder, which must be new or empty. Encoding runs on worker threads.
+
+    An image is listed only once it is whole, so the folder opens even after a kill or a full disk.
+    Depth is rounded to 1 / `depth_units_per_meter`. Colour that came from a JPEG or PNG is copied as it is; other
+    colour is stored exactly as "png", or smaller and sooner as "jpg".
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        rig: Rig | None = None,
+        *,
+        depth_units_per_meter: float = MILLIMETERS_PER_METER,
+        color_format: ColorFormat = "png",
+    ) -> None:
+        check_depth_units(depth_units_per_meter)
+        if f".{color_format}" not in _ENCODER_OPTIONS:
+            raise TrackdepthError(f"The colour format is {color_format!r}. Choose 'png' or 'jpg'.")
+        self.folder = Path(folder)
+        self._rig = rig
+        self._units_per_meter = depth_units_per_meter
+        self._color_suffix = f".{color_format}"
+        self._counts: Counter[str] = Counter()
+        self._pending: deque[Future[None]] = deque()
+        self._is_closed = False
+        self._create_folder()
+        self._pool = ThreadPoolExecutor(_WORKERS, thread_name_prefix="trackdepth-record")
+
+    @property
+    def color_count(self) -> int:
+        return self._counts["rgb"]
+
+    @property
+    def depth_count(self) -> int:
+        return self._counts["depth"]
+
+    def write(self, frame: Frame) -> None:
+        """Queue a frame, waiting only if the disk is behind. The caller may then reuse the frame's arrays."""
+        if self._is_closed:
+            raise TrackdepthError(f"The recorder for {self.folder} is closed. Start another, in a new folder.")
+        if not isinstance(frame, Frame):
+            raise TrackdepthError(f"Got a {type(frame).__name__} to record. Give a ColorFrame or a DepthMeasurement.")
+        if not math.isfinite(frame.timestamp):
+            raise TrackdepthError(f"Got the timestamp {frame.timestamp}. Give the capture time in seconds.")
+        while self._pending and (self._pending[0].done() or len(self._pending) >= _MAX_PENDING_FRAMES):
+            self._pending[0].result()
+            self._pending.popleft()
+        images = [self._color_image(frame)] if isinstance(frame, ColorFrame) else self._depth_images(frame)
+        previous = self._pending[-1] if self._pending else None
+        self._pending.append(self._pool.submit(self._store, images, float(frame.timestamp), previous))
+        self._counts[images[-1].stream] += 1
+
+    def close(self) -> None:
+        """Finish writing, and raise if anything could not be written."""
+        self._is_closed = True
+        self._pool.shutdown()
+        if self._pending:
+            last = self._pending[-1]
+            self._pending.clear()
+            last.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _create_folder(self) -> None:
+        try:
+            if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
+                raise TrackdepthError(f"{self.folder} already exists. Choose another name, or move it away.")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_camera_file(self.folder / "camera.json", self._rig, self._units_per_meter)
+            for stream in ("rgb", "depth"):
+                self._append(f"{stream}.txt", "# timestamp filename")
+        except OSError as error:
+            raise TrackdepthError(f"Cannot record to {self.folder}: {error.strerror}.") from error
+
+    def _color_image(self, frame: ColorFrame) -> _Image:
+        rgb = np.asarray(frame.rgb)
+        if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
+            raise TrackdepthError(f"Got colour of shape {rgb.shape} and type {rgb.dtype}. Give HxWx3 uint8 RGB.")
+        if self._rig:
+            check_image_fits(rgb, self._rig.color, "colour")
+        stem = f"rgb/{self.color_count:06d}"
+        if isinstance(frame, DecodedColorFrame) and frame.is_unchanged:
+            return _Image("rgb", stem + frame.suffix, frame.encoded)
+        return _Image("rgb", stem + self._color_suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+
+    def _depth_images(self, frame: DepthMeasurement) -> list[_Image]:
+        depth = np.asarray(frame.depth)
+        if depth.dtype.kind != "f" or depth.ndim != 2 or not depth.size:
+            raise TrackdepthError(f"Got depth of shape {depth.shape} and type {depth.dtype}. Give HxW float metres.")
+        if self._rig and not self._rig.is_aligned:
+            check_image_fits(depth, self._rig.depth, "depth")
+        name = f"{self.depth_count:06d}.png"
+        images = [_Image("depth", f"depth/{name}", meters_to_units(depth, self._units_per_meter))]
+        if frame.ir is not None:
+            ir = np.array(frame.ir, order="C")
+            if ir.dtype not in (np.uint8, np.uint16) or ir.shape != depth.shape:
+                raise TrackdepthError(f"Got IR of shape {ir.shape} and type {ir.dtype}. Give uint16 of depth's shape.")
+            images.insert(0, _Image("ir", f"ir/{name}", ir))
+        return images
+
+    def _store(self, images: list[_Image], timestamp: float, previous: Future[None] | None) -> None:
+        try:
+            for image in images:
+                self._write_image(self.folder / image.filename, image.content)
+            if previous is not None:
+                previous.result()  # Keeps the lists in order, and ends them at the first failure.
+            # The line in rgb.txt or depth.txt comes last: it is what makes the frame part of the recording.
+            self._append("arrival.txt", images[-1].filename)
+            for image in images:
+                self._append(
+                    f"{image.stream}.txt", f"{np.format_float_positional(timestamp, min_digits=6)} {image.filename}"
+                )
+        except OSError as error:
+            raise TrackdepthError(
+                f"Cannot write to {self.folder}: {error.strerror}. The frames written before this still open."
+            ) from error
+
+    @staticmethod
+    def _write_image(path: Path, content: np.ndarray | bytes) -> None:
+        if isinstance(content, np.ndarray):
+            content = cv2.imencode(path.suffix, content, _ENCODER_OPTIONS[path.suffix])[1].tobytes()
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+
+    def _append(self, name: str, line: str) -> None:
+        with (self.folder / name).open("a", encoding="utf-8", newline="\n") as file:
+            file.write(line + "\n")
