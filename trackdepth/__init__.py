@@ -1,9 +1,11 @@
 """A depth frame for every colour frame."""
 
+from trackdepth.engine.engine import DepthEngine
 from trackdepth.errors import TrackdepthError
-from trackdepth.frames import ColorFrame, DepthMeasurement
+from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
 from trackdepth.geometry.rig import Rig
+from trackdepth.motion.snapshot import Motion
 from trackdepth.sources.opening import open_source
 from trackdepth.sources.recorder import Recorder
 from trackdepth.sources.source import FrameSource, Source
@@ -11,9 +13,12 @@ from trackdepth.sources.source import FrameSource, Source
 __all__ = [
     "Camera",
     "ColorFrame",
+    "DepthEngine",
+    "DepthFrame",
     "DepthMeasurement",
     "FrameSource",
     "Recorder",
+    "Motion",
     "Rig",
     "Source",
     "TrackdepthError",

@@ -1,0 +1,64 @@
+"""Bringing raw depth onto the engine's output pixels."""
+
+from collections.abc import Callable
+from functools import cache
+
+import cv2
+import numpy as np
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.geometry.camera import check_image_fits
+from trackdepth.geometry.registration import Registration
+from trackdepth.geometry.rig import Rig
+
+_SCALES = (1, 2, 4, 8, 16)
+_NEAR_ENOUGH = 1.25  # depth is taken as 1/n of the output from a little less coarse than that
+
+Enlarge = Callable[[np.ndarray], np.ndarray]
+
+
+def check_depth_fits(depth: np.ndarray, rig: Rig | None, color_size: tuple[int, int] | None) -> None:
+    """Refuse depth that would have to be stretched to meet the colour."""
+    if rig is not None and not rig.is_aligned:
+        check_image_fits(depth, rig.depth, "depth")
+        return
+    if (color_size := rig.color.size if rig else color_size) is None:
+        return
+    size = depth.shape[::-1]
+    if not any(all(abs(side * scale - full) < scale for side, full in zip(size, color_size, strict=True)) for scale in _SCALES):
+        raise TrackdepthError(
+            f"Got {size[0]}x{size[1]} depth for {color_size[0]}x{color_size[1]} colour. Registered depth has the"
+            " colour's size, or that divided by 2, 4, 8 or 16; for any other, give a rig that describes both cameras."
+        )
+
+
+class DepthIntake:
+    """Registers depth near its own resolution, at 1/2^n of the output, and enlarges it from there."""
+
+    def __init__(self, rig: Rig | None, size: tuple[int, int], enlarger: Callable[[int], Enlarge] | None) -> None:
+        self._size, self._enlarger = size, enlarger and cache(enlarger)
+        self._registration = None
+        if rig is not None and not rig.is_aligned:
+            self._scale = _scale_for(rig.color.resized(*size).fx / rig.depth.fx)
+            self._registration = Registration(rig, self._divided(self._scale))
+
+    def __call__(self, depth: np.ndarray) -> np.ndarray:
+        if self._registration is not None:
+            depth, scale = self._registration.depth_to_color(depth), self._scale
+        else:
+            scale = _scale_for(self._size[0] / depth.shape[1])
+        if scale > 1 and self._enlarger is not None:
+            depth = self._enlarger(scale)(depth)
+        return resize_depth(depth, self._size)
+
+    def _divided(self, scale: int) -> tuple[int, int]:
+        return -(-self._size[0] // scale), -(-self._size[1] // scale)
+
+
+def resize_depth(depth: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """By the nearest pixel, so that no value appears between two surfaces."""
+    return depth if depth.shape[::-1] == size else cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _scale_for(coarseness: float) -> int:
+    return max((scale for scale in _SCALES if scale <= coarseness * _NEAR_ENOUGH), default=1)

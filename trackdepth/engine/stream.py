@@ -1,0 +1,88 @@
+"""The state of one colour stream, and the depth that is carried on it."""
+
+from collections import deque
+
+import numpy as np
+
+from trackdepth.engine.intake import DepthIntake
+from trackdepth.engine.predictor import Keyframe, Moment, Predictor
+from trackdepth.frames import DepthFrame, DepthMeasurement
+from trackdepth.geometry.camera import Camera
+from trackdepth.motion.history import MotionHistory
+from trackdepth.motion.snapshot import Motion
+from trackdepth.motion.view import Grid
+
+MAX_DEPTH_AGE_S = 1.0  # confidence reaches 0 here
+_MOST_ADOPTED_AT_ONCE = 3  # of a burst of depth; older ones add nothing
+_GUESSED_FOCAL_LENGTH = 0.85  # of the longer side: a 61 degree view
+
+
+class Stream:
+    def __init__(
+        self,
+        predictor: Predictor,
+        intake: DepthIntake,
+        color_size: tuple[int, int],
+        size: tuple[int, int],
+        camera: Camera | None,
+    ) -> None:
+        self.color_size = color_size
+        self.timestamp = -np.inf
+        self._predictor, self._intake, self._camera = predictor, intake, camera
+        self._history = MotionHistory(Grid(*size), color_size)
+        self._pictures: deque[tuple[float, np.ndarray]] = deque()
+        self._measurement: DepthMeasurement | None = None
+        self._has_readings = False
+        predictor.start(camera or _guessed_camera(*size))
+
+    def advance(self, rgb: np.ndarray, timestamp: float, waiting: list[DepthMeasurement]) -> DepthFrame | None:
+        """Take one colour frame, and from `waiting` (oldest first) the depth whose time has come."""
+        now = Moment(rgb, *self._history.add(rgb, timestamp))
+        self.timestamp = timestamp
+        picture = self._predictor.picture(now)
+        self._keep(picture, now.motion)
+        for measurement in self._take_due(waiting, now.motion):
+            self._adopt(measurement, now.motion)
+        if self._measurement is None:
+            return None
+        depth, confidence = self._predictor.predict(picture, now)
+        confidence *= np.float32(_freshness(timestamp - self._measurement.timestamp))
+        return DepthFrame(depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion)
+
+    def _keep(self, picture: np.ndarray, motion: Motion) -> None:
+        """Keep the pictures that depth yet to come may belong to: those from about the last depth's time on."""
+        self._pictures.append((motion.timestamp, picture))
+        needed_from = max(motion.earliest, self._measurement.timestamp if self._measurement else -np.inf)
+        while len(self._pictures) > 1 and self._pictures[1][0] <= needed_from:
+            self._pictures.popleft()
+
+    def _take_due(self, waiting: list[DepthMeasurement], motion: Motion) -> list[DepthMeasurement]:
+        """Depth is due once no later colour frame is likely to be nearer to it. The very first is used at once."""
+        interval = min((step.end - step.start for step in motion.steps[-3:]), default=0.0)
+        count = sum(measurement.timestamp <= motion.timestamp + interval / 2 for measurement in waiting)
+        if count == 0:
+            # It stays waiting, to be tied to its own colour when that comes.
+            return waiting[:1] if self._measurement is None else []
+        due = waiting[:count]
+        del waiting[:count]
+        return due[-_MOST_ADOPTED_AT_ONCE:]
+
+    def _adopt(self, measurement: DepthMeasurement, motion: Motion) -> None:
+        has_readings = bool(measurement.depth.max() > 0)
+        if self._measurement is not None:
+            is_superseded = measurement.timestamp < self._measurement.timestamp
+            if self._has_readings and (is_superseded or not has_readings):
+                return
+        picture_timestamp, picture = min(self._pictures, key=lambda kept: abs(kept[0] - measurement.timestamp))
+        key = Keyframe(self._intake(measurement.depth), measurement.timestamp, picture, picture_timestamp)
+        self._predictor.measure(key, motion)
+        self._measurement, self._has_readings = measurement, has_readings
+
+
+def _freshness(age: float) -> float:
+    return max(1 - (age / MAX_DEPTH_AGE_S) ** 2, 0.0)
+
+
+def _guessed_camera(width: int, height: int) -> Camera:
+    focal = _GUESSED_FOCAL_LENGTH * max(width, height)
+    return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
