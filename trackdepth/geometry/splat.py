@@ -16,7 +16,7 @@ _OVERLAP = np.float32(1.02)  # boxes grow by this much, so that rounding opens n
 _ZERO, _HALF, _ONE, _TWO = np.float32(0), np.float32(0.5), np.float32(1), np.float32(2)
 
 # Where each plane of a row's buffer starts. With offsets known at compile time, the compiler can tell that planes do
-# not overlap, and vectorises. The padding gives the end pixels an empty neighbour, and staggers the planes in the cache.
+# not overlap, and vectorises. The padding gives the end pixels an empty neighbour, and avoids cache conflicts.
 _PLANE = MAX_SIDE_PX + 208
 _U, _V, _Z, _SCALE = range(16, 4 * _PLANE, _PLANE)
 _FIRST, _COLUMNS, _ROWS = range(0, 3 * _PLANE, _PLANE)
