@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from tests.networks.tiny_autodepthnet import saved, tiny_network
+from trackdepth import TrackdepthError
+from trackdepth.models import choose_device, load_runner, read_model, require_torch
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return read_model(saved(tiny_network(), tmp_path_factory.mktemp("runner")))
+
+
+@pytest.mark.parametrize(
+    ("device", "gpu_is_faster", "has_gpu", "chosen"),
+    [
+        ("auto", True, True, "cuda"),
+        ("auto", False, True, "cpu"),
+        ("auto", True, False, "cpu"),
+        ("cuda", False, True, "cuda"),
+        ("cpu", True, True, "cpu"),
+    ],
+)
+def test_choice_of_device(monkeypatch, device, gpu_is_faster, has_gpu, chosen):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
+    assert choose_device(device, gpu_is_faster=gpu_is_faster) == chosen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({"device": "cuda"}, "no CUDA GPU"), ({"device": "gpu"}, "'gpu'"), ({"threads": 0}, "threads is 0")],
+)
+def test_wrong_arguments_are_explained(model, monkeypatch, arguments, message):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(TrackdepthError, match=message):
+        load_runner(model, **arguments)
+
+
+def test_without_torch_only_the_gpu_and_training_are_refused(model, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert choose_device("auto", gpu_is_faster=True) == "cpu"
+    with pytest.raises(TrackdepthError, match=r"needs torch.*trackdepth\[torch\]"):
+        load_runner(model, device="cuda")
+    with pytest.raises(TrackdepthError, match="Training needs torch"):
+        require_torch("Training")
+
+
+def test_small_model_loads_neither_torch_nor_onnx(model):
+    script = (
+        "import sys; from trackdepth.models import load_runner, read_model; load_runner(read_model(sys.argv[1]));"
+        "assert not {'torch', 'onnx'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, model.path], check=True)

@@ -1,0 +1,125 @@
+"""`trackdepth train`, on the toy task, whose recordings are just numbers."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.training.toy_task import ToyTask
+from trackdepth.cli.app import main
+from trackdepth.models import read_model
+from trackdepth.training import job
+
+pytestmark = pytest.mark.usefixtures("toy_package")
+NEW = ["toy", "--from-scratch", "--steps", "30"]
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "new folder" / "model.onnx"
+
+
+def train(out, *arguments):
+    return main(["train", *map(str, arguments), "--out", str(out), "--device", "cpu"])
+
+
+def record(path):
+    return read_model(path).header.training
+
+
+def test_new_model_is_trained_and_then_fine_tuned(out, capsys):
+    assert train(out, *NEW, "--scenes", "4", "--option", "channels=6") == 0
+    assert "step 30" in capsys.readouterr().out
+    tuned = out.with_name("tuned.onnx")
+    assert train(tuned, out, "1", "2", "--steps", "30") == 0
+    assert read_model(tuned).header.options == {"channels": 6}
+    assert record(tuned)["before"]["error"] == pytest.approx(record(out)["after"]["error"], rel=0.01)
+    assert record(tuned)["after"]["error"] < record(out)["after"]["error"] < record(out)["before"]["error"]
+    assert sorted(out.parent.iterdir()) == [out, tuned]
+
+
+def test_new_network_borrows_the_weights_that_fit(out):
+    train(out, *NEW)
+    assert train(out.with_name("next.onnx"), *NEW, "--borrow", out) == 0
+    assert record(out.with_name("next.onnx"))["before"] == pytest.approx(record(out)["after"], rel=0.01)
+
+
+def test_no_recording_is_both_trained_and_validated_on(out, monkeypatch, capsys):
+    seen, prepare = [], job.prepare_examples
+
+    def spy(task, origins, **options):
+        seen.append([origin.name for origin in origins])
+        return prepare(task, origins, **options)
+
+    monkeypatch.setattr(job, "prepare_examples", spy)
+    assert train(out, *NEW, "1", "2", "3", "4", "--hold-out", "4", "--leave-one-out") == 0
+    assert seen == [["2", "3"], ["1"], ["1", "3"], ["2"], ["1", "2"], ["3"], ["1", "2", "3"], ["4"]]
+    assert capsys.readouterr().out.count("Left out") == 3
+
+
+def test_interrupted_run_resumes_to_the_same_model(out, monkeypatch, capsys):
+    unbroken, loss, calls = out.with_name("unbroken.onnx"), ToyTask.loss, iter(range(25))
+    train(unbroken, *NEW)
+
+    def interrupted_loss(*arguments):
+        if next(calls, None) is None:
+            raise KeyboardInterrupt
+        return loss(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "CHECKPOINT_INTERVAL_S", 0)
+        patch.setattr(ToyTask, "loss", interrupted_loss)
+        assert train(out, *NEW) != 0
+    assert train(out, *NEW) == 1
+    assert "--resume" in capsys.readouterr().err
+    assert train(out, *NEW, "--resume") == 0
+    assert record(out)["after"] == record(unbroken)["after"]
+
+
+def test_existing_model_is_replaced_only_when_asked(out):
+    out.parent.mkdir()
+    out.write_text("precious")
+    assert train(out, *NEW) == train(out, *NEW, "--resume") == 1
+    assert out.read_text() == "precious"
+    assert train(out, *NEW, "--overwrite") == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nothing"], "There is no model"),
+        (["hold", "--from-scratch"], "trainable models are"),
+        (["toy", "--option", "channels=4"], "--from-scratch"),
+        ([*NEW, "--option", "channels"], "NAME=VALUE"),
+        ([*NEW, "--option", "depth=4"], "depth"),
+        ([*NEW, "--minutes", "nan"], "above 0"),
+        ([*NEW, "--learning-rate", "0"], "above 0"),
+        ([*NEW, "--scenes", "0"], "nothing to train on"),
+        ([*NEW, "1", "--leave-one-out"], "two recordings"),
+        ([*NEW, "--prepare-only"], "--cache"),
+    ],
+)
+def test_mistake_gets_one_line(out, capsys, arguments, message):
+    assert train(out, *arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not out.exists()
+
+
+def test_two_processes_under_torchrun_learn_from_each_others_batches(out, toy_package, pytestconfig):
+    alone, arguments = out.with_name("alone.onnx"), [*NEW, "1", "2"]
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    printed = subprocess.run(
+        [*torchrun, *loopback, "-m", "trackdepth", "train", *arguments, "--out", out, "--device", "cpu"],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [toy_package, pytestconfig.rootpath]))},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+        timeout=180,
+    ).stdout
+    train(alone, *arguments)
+    assert printed.count("Wrote") == 1
+    assert record(out)["before"] == record(alone)["before"]
+    assert record(alone)["after"]["error"] != record(out)["after"]["error"] < record(out)["before"]["error"] / 2
