@@ -11,6 +11,9 @@ from trackdepth.errors import TrackdepthError
 
 ENTRY_POINT_GROUP = "trackdepth.architectures"
 ARCHITECTURES = {
+    "fast": "trackdepth.networks.fast:FastNet",
+    "dfn": "trackdepth.networks.dfn:DFN",
+    "dfn-realtime": "trackdepth.networks.dfn:RealtimeDFN",
     "autodepthnet": "trackdepth.networks.autodepthnet:AutoDepthNet",
 }
 

@@ -13,11 +13,16 @@ from torch import Tensor
 
 from trackdepth.errors import TrackdepthError
 from trackdepth.networks.network import Network
+from trackdepth.superres.layout import SCALES
 
 ENTRY_POINT_GROUP = "trackdepth.tasks"
 TASKS = {
+    "fast": "trackdepth.training.fast_task:FastTask",
     "autodepthnet": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
     "autodepthnet-separable": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
+    **{f"dfn-x{scale}": "trackdepth.training.dfn_task:DFNTask" for scale in SCALES},
+    **{f"dfn-paper-x{scale}": "trackdepth.training.dfn_task:DFNTask" for scale in SCALES},
+    **{f"dfn-realtime-x{scale}": "trackdepth.training.realtime_dfn_task:RealtimeDFNTask" for scale in SCALES},
 }
 
 # Named arrays whose first axis counts examples. Their other axes are the same for every scene and recording.

@@ -1,0 +1,6 @@
+"""Enlarging depth with DFN, without torch."""
+
+from trackdepth.superres.layout import SCALES
+from trackdepth.superres.sharpener import Sharpener
+
+__all__ = ["SCALES", "Sharpener"]
