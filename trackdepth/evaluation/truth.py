@@ -31,8 +31,8 @@ class TruthScorer:
         self._hole_pixels = self._filled_pixels = 0
         self._confidence = ConfidenceTally()
 
-    def add(self, frame: DepthFrame, truth: np.ndarray) -> None:
-        """`truth` is the true depth at the frame's time. The frame's measurement must be registered to the colour."""
+    def add(self, frame: DepthFrame, truth: np.ndarray) -> Score | None:
+        """Score a frame, whose measurement is registered to the colour, against the true depth. Gives hold's score."""
         held, truth = (resize_depth(depth, frame.depth.shape[::-1]) for depth in (frame.measurement.depth, truth))
         scored, holes, given = (truth > 0) & (held > 0), (truth > 0) & (held == 0), (truth > 0) & (frame.depth > 0)
         self._model.append(score_frame(frame.depth, truth, scored))
@@ -42,6 +42,7 @@ class TruthScorer:
         self._hole_pixels += int(np.count_nonzero(holes))
         self._filled_pixels += int(np.count_nonzero(holes & given))
         self._confidence.add(frame.confidence[given], wrong_pixels(frame.depth, truth)[given])
+        return self._hold[-1]
 
     def result(self) -> TruthResult:
         model, hold = mean_score(self._model), mean_score(self._hold)

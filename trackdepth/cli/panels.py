@@ -1,0 +1,75 @@
+"""Pictures of colour and depth side by side, and the window that shows them."""
+
+import os
+import sys
+
+import cv2
+import numpy as np
+
+from trackdepth.engine.intake import resize_depth
+from trackdepth.errors import TrackdepthError
+from trackdepth.frames import DepthFrame
+from trackdepth.geometry.registration import Registration
+from trackdepth.geometry.rig import Rig
+from trackdepth.motion.view import shrink_image
+
+_RANGE_PERCENTILES = (0.5, 99)
+_NEAR_ROOM = 0.8  # things come nearer than they start
+_CAPTION_HEIGHT = 0.09  # of a panel
+_QUIT_KEYS = (ord("q"), 27)
+
+
+class SideBySide:
+    """Draws colour, the sensor's last depth and the predicted depth. The first frame fixes the range of colours."""
+
+    def __init__(self, rig: Rig | None) -> None:
+        self._rig = rig
+        self._registration: Registration | None = None
+        self._range: tuple[float, float] | None = None
+
+    def draw(self, frame: DepthFrame, outline: np.ndarray | None = None) -> np.ndarray:
+        """`outline` is a mask whose border is drawn over both depths."""
+        size = frame.depth.shape[1], frame.depth.shape[0]
+        measured = frame.measurement.depth
+        if self._rig and not self._rig.is_aligned:
+            self._registration = self._registration or Registration(self._rig, size)
+            measured = self._registration.depth_to_color(measured)
+        depths = [self._paint(resize_depth(measured, size)), self._paint(frame.depth)]
+        if outline is not None:
+            borders, _ = cv2.findContours(outline.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            for picture in depths:
+                cv2.drawContours(picture, borders, -1, (255, 255, 255))
+        captions = ("colour", f"sensor depth, {max(frame.depth_age, 0) * 1000:.0f} ms old", "trackdepth")
+        panels = (shrink_image(frame.color, size), *depths)
+        return np.hstack([_captioned(*pair) for pair in zip(panels, captions, strict=True)])
+
+    def _paint(self, depth: np.ndarray) -> np.ndarray:
+        """Near is red, far is blue, and no reading is black."""
+        valid = depth > 0
+        if self._range is None and valid.any():
+            near, far = np.percentile(depth[valid], _RANGE_PERCENTILES)
+            self._range = float(near) * _NEAR_ROOM, float(far)
+        near, far = self._range or (0.0, 1.0)
+        shades = np.clip((far - depth) * (235 / (far - near)) + 20, 20, 255).astype(np.uint8)
+        painted = cv2.cvtColor(cv2.applyColorMap(shades, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
+        return cv2.bitwise_and(painted, painted, mask=valid.view(np.uint8))
+
+
+def _captioned(panel: np.ndarray, text: str) -> np.ndarray:
+    height = max(round(panel.shape[0] * _CAPTION_HEIGHT), 16)
+    bar = np.full((height, panel.shape[1], 3), 24, np.uint8)
+    cv2.putText(bar, text, (height // 3, height * 3 // 4), cv2.FONT_HERSHEY_SIMPLEX, height / 44, (235,) * 3, 1, cv2.LINE_AA)
+    return np.vstack([bar, panel])
+
+
+class Window:
+    def __init__(self, title: str) -> None:
+        # With no display, OpenCV's window code ends the process instead of raising.
+        if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            raise TrackdepthError("There is no display for a window. Leave out --show, and open the video instead.")
+        self._title = title
+
+    def show(self, rgb: np.ndarray) -> bool:
+        """False once the user has pressed Q or Esc."""
+        cv2.imshow(self._title, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+        return cv2.waitKey(1) not in _QUIT_KEYS
