@@ -1,5 +1,7 @@
 """The paper's networks behind the engine: one run for each colour frame, at about 480x270, enlarged by DFN."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from trackdepth.engine.holes import INVENTED_CONFIDENCE, blind_regions, fill_holes
@@ -9,6 +11,8 @@ from trackdepth.geometry.camera import Camera
 from trackdepth.models import ModelFile, load_runner
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import shrink_image
+from trackdepth.superres import SCALES
+from trackdepth.superres.sharpener import Sharpener
 
 WORKING_PIXELS = 480 * 270
 _HALF_TRUSTED_CHANGE = np.float32(0.05)  # as a share of the depth
@@ -23,10 +27,13 @@ def working_size(size: tuple[int, int]) -> tuple[int, int]:
 class PaperPredictor:
     def __init__(self, model: ModelFile, *, device: str, threads: int | None) -> None:
         self._network = load_runner(model, device=device, threads=threads)
+        self._load_sharpener = cache(partial(Sharpener, device=device, threads=threads))
 
     def start(self, camera: Camera) -> None:
         self._size, self._working_size = camera.size, working_size(camera.size)
-        self._enlarge = lambda d: d
+        shrink = camera.width / self._working_size[0]
+        scale = next((scale for scale in SCALES if scale >= shrink), SCALES[-1])
+        self._sharpener = self._load_sharpener(scale) if shrink > 1 else None
 
     def picture(self, now: Moment) -> np.ndarray:
         return shrink_image(now.rgb, self._working_size).copy()
@@ -41,5 +48,5 @@ class PaperPredictor:
         # The network gives no confidence, but it errs most where it changes the depth most.
         change = np.abs(depth - np.abs(self._depth_then)) / (depth + np.float32(1e-6))
         confidence = self._trust / (1 + change / _HALF_TRUSTED_CHANGE)
-        enlarged = resize_depth(self._enlarge(depth), self._size)
+        enlarged = resize_depth(self._sharpener(depth) if self._sharpener else depth, self._size)
         return enlarged * self._seen, resize_depth(confidence, self._size) * self._seen

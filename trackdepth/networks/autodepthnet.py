@@ -129,7 +129,7 @@ def _initialized(layer: nn.Conv2d | nn.ConvTranspose2d, activation: Literal["rel
 
 
 def _depth_features(depth: Tensor) -> Tensor:
-    """Log depth against the whole frame's and against its neighbourhood's, so blind to scale, and where the holes were."""
+    """Log depth against the frame's and against its neighbourhood's, so blind to scale; and where the holes were."""
     log_depth = depth.abs().clamp(min=MIN_DEPTH_M).log()
     log_depth = log_depth - log_depth.mean(dim=(2, 3), keepdim=True)
     around = log_depth

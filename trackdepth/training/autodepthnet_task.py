@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -19,12 +19,14 @@ from trackdepth.evaluation.footage import registered_pairs
 from trackdepth.motion.view import shrink_image
 from trackdepth.networks.network import Network
 from trackdepth.sources.opening import open_source
+from trackdepth.synthetic import SyntheticSource
 from trackdepth.training.frame_pairs import draw_pairs
 from trackdepth.training.task import Examples, Task, Tensors
 
 FRAME_SIZE = (480, 270)  # every clip is stored at this size, so that all fit in one tensor
 CROP_PX = 192
-FRAMES_PER_SCENE = 8
+FRAMES_PER_SCENE = 6
+REFERENCE_SCENE_EVERY = 5
 FRAME_INTERVALS_S = (1 / 30, 1 / 30, 1 / 30, 1 / 60)
 COLOR_RATES_HZ = (30, 60, 240)  # a faster camera blurs less
 MAX_RECORDED_FRAMES = 3000  # 2 GB
@@ -46,11 +48,10 @@ class AutoDepthNetTask(Task):
         return {"separable": self.name.endswith("-separable")}
 
     def synthetic_examples(self, seed: int) -> Examples:
-        from trackdepth.synthetic import SyntheticSource
-
-        random = np.random.default_rng(seed)
+        random = np.random.default_rng(seed).spawn(1)[0]  # apart from the scene's own numbers
         times = random.uniform(0, 2) + random.choice(FRAME_INTERVALS_S) * np.arange(FRAMES_PER_SCENE)
-        with SyntheticSource(seed, "varied", size=FRAME_SIZE, color_fps=random.choice(COLOR_RATES_HZ)) as source:
+        scene: Literal["reference", "varied"] = "reference" if seed % REFERENCE_SCENE_EVERY == 0 else "varied"
+        with SyntheticSource(seed, scene, size=FRAME_SIZE, color_fps=random.choice(COLOR_RATES_HZ)) as source:
             return _clip((source.color_at(time).rgb, source.measure_at(time).depth) for time in times)
 
     def recorded_examples(self, path: Path) -> Examples:

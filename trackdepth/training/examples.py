@@ -15,10 +15,6 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.training.archive import read_archive, write_archive
 from trackdepth.training.task import Examples, Task, Tensors
 
-# Scenes that are scored use seeds below these, and so are never trained or validated on.
-FIRST_VALIDATION_SCENE = 900_000
-FIRST_TRAINING_SCENE = 1_000_000
-
 Origin = int | Path  # a synthetic scene's seed, or a recording
 
 

@@ -14,19 +14,14 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.models import choose_device, read_model
 from trackdepth.networks.network import Network, build_network
 from trackdepth.networks.saving import load_network, save_network
-from trackdepth.training.examples import (
-    FIRST_TRAINING_SCENE,
-    FIRST_VALIDATION_SCENE,
-    Origin,
-    gather_examples,
-    prepare_examples,
-)
+from trackdepth.synthetic import training_seeds
+from trackdepth.training.examples import Origin, gather_examples, prepare_examples
 from trackdepth.training.processes import joined_processes, process_count, process_rank
 from trackdepth.training.progress import Progress
 from trackdepth.training.task import Examples, Task, find_task
 from trackdepth.training.trainer import Budget, Trainer
 
-VALIDATION_SCENES = 6
+VALIDATION_SCENES = 8
 SCENES_PER_SEED = 100_000
 CHECKPOINT_INTERVAL_S = 60.0
 
@@ -165,9 +160,9 @@ def _borrow_weights(network: Network, lender: Network) -> None:
 def _origins(job: Job) -> tuple[list[Origin], list[Origin]]:
     """What this process trains on, which is its share of the scenes and every recording, and what it validates on."""
     share = math.ceil(job.scenes / process_count())
-    first = FIRST_TRAINING_SCENE + job.seed * SCENES_PER_SEED + process_rank() * share
-    training: list[Origin] = [*job.recordings, *range(first, first + share)]
-    return training, [*job.held_out] or [*range(FIRST_VALIDATION_SCENE, FIRST_VALIDATION_SCENE + VALIDATION_SCENES)]
+    first = VALIDATION_SCENES + job.seed * SCENES_PER_SEED + process_rank() * share
+    training: list[Origin] = [*job.recordings, *training_seeds(share, first)]
+    return training, [*job.held_out] or [*training_seeds(VALIDATION_SCENES)]
 
 
 def _prepare(job: Job, task: Task, origins: Sequence[Origin], progress: Progress) -> Iterator[Examples]:
