@@ -1,7 +1,7 @@
 """A depth frame for every colour frame."""
 
 from trackdepth.engine.engine import DepthEngine
-from trackdepth.errors import TrackdepthError
+from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
 from trackdepth.geometry.rig import Rig
@@ -9,6 +9,7 @@ from trackdepth.motion.snapshot import Motion
 from trackdepth.sources.opening import open_source
 from trackdepth.sources.recorder import Recorder
 from trackdepth.sources.source import FrameSource, Source
+from trackdepth.superres import super_resolve
 
 __all__ = [
     "Camera",
@@ -17,10 +18,12 @@ __all__ = [
     "DepthFrame",
     "DepthMeasurement",
     "FrameSource",
-    "Recorder",
     "Motion",
+    "Recorder",
     "Rig",
     "Source",
     "TrackdepthError",
+    "TrackdepthWarning",
     "open_source",
+    "super_resolve",
 ]

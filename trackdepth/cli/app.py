@@ -15,6 +15,7 @@ COMMANDS: dict[str, str] = {
     "upsample": "trackdepth.cli.upsample:upsample",
     "evaluate": "trackdepth.cli.evaluate:evaluate",
     "bench": "trackdepth.cli.bench:bench",
+    "superres": "trackdepth.cli.superres:superres",
     "train": "trackdepth.cli.train:train",
     # name: "module:attribute"
 }

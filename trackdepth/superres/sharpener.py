@@ -5,9 +5,10 @@ from os import PathLike
 import cv2
 import numpy as np
 
-from trackdepth.models import Device
+from trackdepth.models import Device, load_runner, read_model
 from trackdepth.superres import cells
-from trackdepth.superres.loading import load_dfn
+from trackdepth.superres.holes import trim_stairs
+from trackdepth.superres.layout import check_model_scale, checked_scale
 
 MIN_STEP_SHARE = 0.03  # of the depth; across a smaller step, interpolation stays close to both surfaces
 _CELLS_PER_CALL = 2048  # few enough that the network's features stay in the processor's cache
@@ -29,11 +30,14 @@ class Sharpener:
         threads: int | None = None,
         min_step_share: float = MIN_STEP_SHARE,
     ) -> None:
-        _, self._run = load_dfn("dfn-realtime", scale, model, device, threads)
-        self._scale, self._min_step_share = int(scale), float(min_step_share)
+        self._scale, self._min_step_share = checked_scale(scale), float(min_step_share)
+        file = read_model(f"dfn-realtime-x{self._scale}" if model is None else model)
+        file.require_architecture("dfn-realtime")
+        check_model_scale(file, self._scale)
+        self._run = load_runner(file, device=device, threads=threads)
 
     def __call__(self, depth: np.ndarray) -> np.ndarray:
-        """HxW float32, finite, with 0 for holes -> a new array, `scale` times the size, with the same holes."""
+        """HxW float32, finite, with 0 for holes -> a new array, `scale` times the size, in which holes stay holes."""
         scale, padded = self._scale, cells.pad(depth)
         out = cv2.resize(depth, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
         edges, rims = cells.find_cells(padded, self._min_step_share)
@@ -42,4 +46,5 @@ class Sharpener:
             some = edges[first : first + _CELLS_PER_CALL]
             (answers,) = self._run(cells.gather_patches(padded, some)[None, :, None])
             cells.paint_edges(out, padded, some, answers.reshape(scale, -1, scale))
+        trim_stairs(out, depth)
         return out
