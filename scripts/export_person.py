@@ -2,7 +2,7 @@
 
 Anny is heavy and nothing else needs it, so run this in an environment of its own:
 
-    pip install anny==0.6.2
+    pip install anny==0.6.2 scipy
     python scripts/export_person.py
 """
 
@@ -10,6 +10,8 @@ from pathlib import Path
 
 import anny
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import ConvexHull
 
 DESTINATION = Path(__file__).parents[1] / "trackdepth" / "synthetic" / "assets" / "person.npz"
 BUILDS = [
@@ -20,6 +22,8 @@ BUILDS = [
 STATURE_M = 1.7
 UNITS_PER_METER = 10_000
 BONES_PER_VERTEX = 4
+FOOT_TOP_M, SHOE_TOP_M = 0.07, 0.085
+SMOOTHING_ROUNDS = 6
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 
 # Our joint, its parent, and the Anny bone that starts there.
@@ -85,26 +89,51 @@ def build_body(model: anny.Anny, build: dict, joints: list[Joint], weights: np.n
     return (vertices - origin) * scale, (np.array(places) - origin) * scale
 
 
+def smooth(vertices: np.ndarray, faces: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """Take away detail that clothes would hide."""
+    links = csr_array((np.ones(faces.size), (faces.ravel(), np.roll(faces, 1, axis=1).ravel())))
+    for _ in range(SMOOTHING_ROUNDS):
+        vertices = np.where(where[:, None], links @ vertices / links.sum(axis=1)[:, None], vertices)
+    return vertices
+
+
+def shoe_faces(vertices: np.ndarray, side: int) -> np.ndarray:
+    """The convex hull of one foot."""
+    foot = np.flatnonzero((vertices[:, 1] < SHOE_TOP_M) & (side * vertices[:, 0] > 0))
+    hull = ConvexHull(vertices[foot])
+    faces = foot[hull.simplices]
+    a, b, c = vertices[faces.T]
+    faces_outward = np.vecdot(np.cross(b - a, c - a), hull.equations[:, :3]) > 0
+    return np.where(faces_outward[:, None], faces, faces[:, ::-1])
+
+
 def main() -> None:
     model = anny.Anny(skinning_method="lbs")
     joints = list_joints()
     names = [name for name, _, _ in joints]
-    weights = merge_weights(model, joints)
-    vertices, places = zip(*(build_body(model, build, joints, weights) for build in BUILDS), strict=True)
-    bones = np.argsort(-weights, axis=1)[:, :BONES_PER_VERTEX]
-    # A vertex on a seam of the texture map becomes one corner for each side of the seam.
-    pairs = np.stack([model.faces.numpy(), model.face_texture_coordinate_indices.numpy()], axis=-1).reshape(-1, 2)
+    weights, faces = merge_weights(model, joints), model.faces.numpy()
+    builds, places = zip(*(build_body(model, build, joints, weights) for build in BUILDS), strict=True)
+    on_torso = weights[:, [names.index(name) for name in ("pelvis", "spine", "chest")]].sum(axis=1) > 0.9
+    vertices = np.array([smooth(build, faces, on_torso) for build in builds])
+
+    # A corner is a vertex and a place on the texture map, so a vertex on a seam has several.
+    above_feet = vertices[0, faces, 1].max(axis=1) > FOOT_TOP_M
+    body = np.stack([faces, model.face_texture_coordinate_indices.numpy()], axis=-1)[above_feet]
+    shoes = np.concatenate([shoe_faces(vertices[0], side) for side in (-1, 1)])
+    pairs = np.concatenate([body, np.stack([shoes, np.zeros_like(shoes)], axis=-1)]).reshape(-1, 2)
     corners, triangles = np.unique(pairs, axis=0, return_inverse=True)
+    used, corner_vertices = np.unique(corners[:, 0], return_inverse=True)
+    bones = np.argsort(-weights[used], axis=1)[:, :BONES_PER_VERTEX]
     np.savez_compressed(
         DESTINATION,
         units_per_meter=UNITS_PER_METER,
-        vertices=np.round(np.array(vertices) * UNITS_PER_METER).astype(np.int16),
+        vertices=np.round(vertices[:, used] * UNITS_PER_METER).astype(np.int16),
         joints=np.array(places, np.float32),
         names=names,
         parents=[names.index(parent) if parent else -1 for _, parent, _ in joints],
         bones=bones.astype(np.uint8),
-        weights=np.take_along_axis(weights, bones, axis=1).astype(np.float16),
-        corner_vertices=corners[:, 0].astype(np.uint16),
+        weights=np.take_along_axis(weights[used], bones, axis=1).astype(np.float16),
+        corner_vertices=corner_vertices.astype(np.uint16),
         corner_uv=model.texture_coordinates.numpy()[corners[:, 1]].astype(np.float16),
         triangles=triangles.reshape(-1, 3).astype(np.uint16),
     )

@@ -13,7 +13,7 @@ SWAY_S = 1.0  # from one side to the other
 STRIDE_S = 0.55
 CROUCH_M = (0.02, 0.07)
 FOOT_LIFT_PER_STEP_LENGTH = 0.18
-SPEED_SAMPLE_S = 0.004
+SPEED_SAMPLE_S = 0.003
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Style:
     turn_radians: float = 1.3
     bend_radians: float = 0.04
     tempo: float = 1.0
-    # The peak speeds of the wrists and of the torso. Time slows wherever the routine would go faster.
+    # The peak speeds of the palms and of the torso. Time slows wherever the routine would go faster.
     limits_m_per_s: tuple[float, float] | None = None
 
 
@@ -60,7 +60,7 @@ class Choreography:
         self._routine_s = np.linspace(0, self._arms.period, round(self._arms.period / SPEED_SAMPLE_S))
         _, positions = skeleton.place(self._pose(self._routine_s))
         travel_m = np.linalg.norm(np.diff(positions, axis=0), axis=-1)
-        hands_m = travel_m[:, template.pair("wrist")].max(axis=1)
+        hands_m = travel_m[:, template.pair("wrist") + template.pair("middle_mcp")].max(axis=1)
         torso_m = travel_m[:, [template.names.index("pelvis"), template.names.index("neck")]].max(axis=1)
         steps_s = np.max([np.diff(self._routine_s) / tempo, hands_m / hand_m_per_s, torso_m / torso_m_per_s], axis=0)
         self._real_s = np.concatenate([[0], np.cumsum(steps_s)])

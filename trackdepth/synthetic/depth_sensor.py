@@ -43,6 +43,20 @@ class DepthSensor:
         (dx, dy), zoom = self.misregistration_px, 1 + self.zoom_error
         return replace(camera, fx=camera.fx * zoom, fy=camera.fy * zoom, cx=camera.cx + dx, cy=camera.cy + dy)
 
+    def coarser(self, scale: int) -> "DepthSensor":
+        """The same sensor read out at 1/`scale` of the size: its faults cover the same share of the view."""
+        dx, dy = self.misregistration_px
+        return replace(
+            self,
+            misregistration_px=(dx / scale, dy / scale),
+            edge_jitter_px=self.edge_jitter_px / scale,
+            fattening_px=self.fattening_px // scale,
+            edge_smear=self.edge_smear / scale,
+            edge_holes_px=self.edge_holes_px / scale,
+            dropout_grain_px=self.dropout_grain_px / scale,
+            blotch_px=self.blotch_px / scale,
+        )
+
     def measure(self, seen: Geometry, camera: Camera, rng: np.random.Generator) -> np.ndarray:
         depth = self._spoil_edges(seen.depth, rng)
         lost = self._edge_holes(depth, rng) | self._shadows(depth, camera) | self._dropouts(seen.echo, rng)
@@ -71,6 +85,8 @@ class DepthSensor:
 
     def _edge_holes(self, depth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A band along each edge, whose width wavers between the whole numbers round `edge_holes_px`."""
+        if not self.edge_holes_px:
+            return np.zeros(depth.shape, bool)
         # Inverse depth is linear on any plane, so even a grazing one has no edges.
         bend = cv2.Laplacian(1 / depth, -1, borderType=cv2.BORDER_REPLICATE) * depth
         far_side, near_side = bend > EDGE_STEP, bend < -EDGE_STEP
@@ -118,8 +134,9 @@ def random_depth_sensor(rng: np.random.Generator) -> DepthSensor:
         return rng.uniform(low, high) if rng.random() < chance else 0.0
 
     left, top, right, bottom = (sometimes(0.4, 0.005, 0.08) for _ in range(4))
+    dx, dy = rng.normal(0, (1.0, 0.7)) * (2.5 if rng.random() < 0.2 else 1)
     common = DepthSensor(
-        misregistration_px=(rng.normal(0, 1.1), rng.normal(0, 0.8)),
+        misregistration_px=(dx, dy),
         zoom_error=rng.normal(0, 0.004),
         lag_s=sometimes(0.6, -0.007, 0.007),
         edge_jitter_px=rng.uniform(0.1, 0.8),

@@ -19,7 +19,7 @@ def wood(rng: np.random.Generator, pattern: str = "wood") -> Material:
 
 
 def picture(rng: np.random.Generator, tile_m: float) -> Material:
-    pattern = PICTURES[rng.integers(len(PICTURES))]
+    pattern = "collage" if rng.random() < 0.7 else "rubble"
     return Material((0.85, 0.83, 0.8), shade(random_color(rng), 0.5), pattern, tile_m)
 
 

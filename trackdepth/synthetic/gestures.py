@@ -9,12 +9,12 @@ import numpy as np
 from trackdepth.synthetic.curves import PEAK_TO_MEAN_SPEED, Keyframes
 
 ARM_LENGTH_M = 0.52
-SHORTEST_MOVE_S = 0.12
-FAST_M_PER_S, EASY_M_PER_S = 5.5, 2.5
+SHORTEST_MOVE_S = 0.1
+FAST_M_PER_S, EASY_M_PER_S = 5.3, 2.5
 
 FIST, LOOSE, OPEN, POINTING = (1.0,) * 5, (0.25,) * 5, (-0.15,) * 5, (0.8, -0.1, 1.0, 1.0, 1.0)
-CHAMBER = (0.35, -1.15, 0.1, 0.52, -0.4, 0.0, *FIST)
-PUNCH = (-0.12, 0.1, 0.7, 0.97, 0.2, 0.0, *FIST)
+CHAMBER = (0.3, -0.75, 0.1, 0.36, -0.4, 0.0, *FIST)
+PUNCH = (-0.05, -0.12, 0.7, 0.97, 0.2, 0.0, *FIST)
 GUARD = (-0.1, 0.1, 0.25, 0.5, 0.0, 0.0, *FIST)
 LOW = (1.0, -1.25, -0.3, 0.96, 0.0, 0.0, *LOOSE)
 SIDE = (1.35, 0.05, 0.2, 0.96, 0.3, -0.3, *OPEN)
@@ -22,6 +22,7 @@ HIGH = (0.9, 1.0, 0.3, 0.92, 0.9, 0.0, *OPEN)
 ACROSS = (-0.45, -0.05, 0.8, 0.93, 0.0, 0.2, *LOOSE)
 WAVE_OUT = (1.15, 0.35, 0.0, 0.72, 1.5, -0.4, *OPEN)
 WAVE_IN = (0.6, 0.45, 0.3, 0.62, 1.1, -0.4, *OPEN)
+BENT = (0.2, -1.0, 0.1, 0.68, 0.0, 0.0, *LOOSE)
 POINT = (0.5, 0.15, 0.4, 0.95, 0.3, 0.0, *POINTING)
 CROSSED_UNDER = (-0.85, -0.4, 0.75, 0.8, -0.3, 0.3, *LOOSE)
 CROSSED_OVER = (-0.75, -0.1, 0.95, 0.84, -0.3, 0.3, *LOOSE)
@@ -62,7 +63,7 @@ def handle_things(rng: np.random.Generator) -> list[Move]:
 
 def stand_about(rng: np.random.Generator) -> list[Move]:
     """Arms that mostly hang, with a gesture now and then."""
-    keys = (LOW, LOW, LOW, LOW, CHAMBER, CHAMBER, POINT, GUARD)
+    keys = (LOW, LOW, LOW, LOW, BENT, BENT, POINT, GUARD)
     return [Move(keys[left], keys[right], EASY_M_PER_S, 0.2) for left, right in rng.integers(len(keys), size=(10, 2))]
 
 

@@ -13,7 +13,7 @@ from trackdepth.synthetic.patterns import PATTERNS, SIDE_PX, draw_patterns
 from trackdepth.synthetic.scene import Scene, look_along
 
 NEAR_M, FAR_M = 0.05, 30.0
-SHADOW_SIDE_PX = 512
+SHADOW_SIDE_PX = 1024
 SHADOW_HALF_DEPTH_M = 12.0
 SCENES_KEPT, TARGETS_KEPT = 4, 6
 PATTERN_UNIT, SHADOW_UNIT, SAMPLES_UNIT = range(3)

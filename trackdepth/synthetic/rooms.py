@@ -27,7 +27,7 @@ class Finish(NamedTuple):
 
 
 def home_finish(rng: np.random.Generator) -> Finish:
-    paint = colorsys.hsv_to_rgb(rng.random(), rng.uniform(0.05, 0.2), rng.uniform(0.75, 0.9))
+    paint = colorsys.hsv_to_rgb(rng.uniform(0.05, 0.62), rng.uniform(0.05, 0.16), rng.uniform(0.75, 0.9))
     return Finish(Material(paint, shade(paint, 0.75), "plaster", 2.0), wood(rng, "planks"))
 
 

@@ -73,12 +73,9 @@ class SyntheticSource(Source):
         self.schedule = Schedule(duration, color_fps, depth_fps, depth_delay, clock_offset, clock_drift)
         self.color_count, self.depth_count = self.schedule.counts()
         setup = SETUPS[scene](np.random.default_rng(seed), color_fps)
-        self._scene, self.color_sensor, self.depth_sensor = (
-            setup.scene,
-            setup.color_sensor,
-            sensor or setup.depth_sensor,
-        )
         self.rig = _shrink_depth(_checked(rig) if rig else _centered_rig(size, setup.focal_length), depth_scale)
+        self._scene, self.color_sensor = setup.scene, setup.color_sensor
+        self.depth_sensor = sensor or setup.depth_sensor.coarser(depth_scale)
         start_renderer()
 
     def color_at(self, time: float) -> ColorFrame:

@@ -40,7 +40,7 @@ def draw_varied_scene(rng: np.random.Generator) -> tuple[Scene, float]:
     shot = kinds[rng.choice(len(kinds), p=chances)](rng)
     distance_m = float(np.linalg.norm(shot.eye - shot.target))
     back_m = 0.9 + 4 * rng.random() ** 1.5 + 2 * (len(shot.people) > 1)
-    room = Room(abs(shot.eye[0]) + rng.uniform(1.8, 3.8), rng.uniform(2.6, 3.4), -back_m, max(shot.eye[2], 0) + 1.5)
+    room = Room(abs(shot.eye[0]) + rng.uniform(1.8, 3.8), rng.uniform(2.7, 3.4), -back_m, max(shot.eye[2], 0) + 1.5)
     furniture = shot.furniture + _scatter(rng, room, shot) + furnish_walls(room, rng, back_m + rng.uniform(-0.5, 1))
     for _ in range(rng.choice(4, p=(0.6, 0.2, 0.1, 0.1))):
         start, end = shot.target + distance_m * rng.uniform((-0.6, -0.35, -0.35), (0.6, 0.05, 0.35), (2, 3))
@@ -123,7 +123,7 @@ def _tabletop(rng: np.random.Generator) -> Shot:
 def _clutter(rng: np.random.Generator) -> Shot:
     """A hand-held camera among desks and boxes."""
     target = np.array([0, rng.uniform(0.5, 1.0), 0])
-    shot = Shot(_orbit(target, rng.uniform(1.2, 2.4), rng.normal(0, 0.5), rng.uniform(0.1, 0.6)), target, 0.2, 1.0)
+    shot = Shot(_orbit(target, rng.uniform(1.2, 2.4), rng.normal(0, 0.5), rng.uniform(0.1, 0.5)), target, 0.2, 1.0)
     for x, z in ((0, 0), (-1.3, 0.1), (1.3, -0.2)):
         desk = table(rng, top=random_material(rng, SURFACES + PICTURES, 0.9))
         boxes = [trinket(rng, (rng.uniform(-0.5, 0.5), y, rng.uniform(-0.3, 0.3)), 0.35) for y in (0, 0, 0.74, 0.74)]
@@ -145,7 +145,7 @@ def _scatter(rng: np.random.Generator, room: Room, shot: Shot) -> list[Group]:
 
 def _light(rng: np.random.Generator) -> Light:
     """From a dim room to one whose pale surfaces are blown out."""
-    level = np.clip(1.2 * np.exp(rng.normal(0, 0.7)), 0.12, 4) * np.exp(rng.normal(0, 0.09, 3))
+    level = np.clip(1.2 * np.exp(rng.normal(0, 0.65)), 0.12, 3) * np.exp(rng.normal(0, 0.09, 3))
     direct_share = rng.uniform(0.1, 0.7)
     toward_lamp = unit(rng.uniform((-1, 0.4, -0.3), (1, 1.3, 1)))
     return Light(toward_lamp, 1.3 * level * direct_share, level * (1 - direct_share))

@@ -35,7 +35,7 @@ def dress(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     # Where, of what and how thick. Later layers cover earlier ones.
     layers = [
         (np.ones_like(on_arm), Material(tone, shade(tone, 0.6), "plaster", 0.3, gloss=0.12), 0.0),
-        (y <= SHOE_TOP_M, Material(random_color(rng), gloss=0.3), 0.008),
+        (y <= SHOE_TOP_M, Material(shade(random_color(rng), 0.4), gloss=0.3), 0.008),
         (~on_arm & (y > hem_m) & (y <= WAIST_M), trousers, rng.uniform(0.008, 0.02)),
         (np.where(on_arm, down_arm_m < sleeve_m, below_collar & (y > WAIST_M)), shirt, rng.uniform(0.012, 0.024)),
         (face["hair"] > 0.5, Material(hair, shade(hair, 1.5), "wood", 0.15, gloss=0.15), 0.0),
