@@ -4,6 +4,8 @@ from trackdepth.engine.engine import DepthEngine
 from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
+from trackdepth.geometry.clocks import ClockAligner, ClockOffset, find_clock_offset
+from trackdepth.geometry.registration import Registration
 from trackdepth.geometry.rig import Rig
 from trackdepth.motion.snapshot import Motion
 from trackdepth.sources.opening import open_source
@@ -13,6 +15,8 @@ from trackdepth.superres import super_resolve
 
 __all__ = [
     "Camera",
+    "ClockAligner",
+    "ClockOffset",
     "ColorFrame",
     "DepthEngine",
     "DepthFrame",
@@ -20,10 +24,12 @@ __all__ = [
     "FrameSource",
     "Motion",
     "Recorder",
+    "Registration",
     "Rig",
     "Source",
     "TrackdepthError",
     "TrackdepthWarning",
+    "find_clock_offset",
     "open_source",
     "super_resolve",
 ]

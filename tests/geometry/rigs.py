@@ -18,7 +18,3 @@ def pose(degrees=(0, 0, 0), metres=(0, 0, 0)):
     transform[:3, :3] = cv2.Rodrigues(np.radians(degrees).astype(float))[0]
     transform[:3, 3] = metres
     return transform
-
-
-def degrees_between(first, second):
-    return np.degrees(np.linalg.norm(cv2.Rodrigues(first[:3, :3] @ second[:3, :3].T)[0]))

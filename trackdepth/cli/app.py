@@ -16,6 +16,7 @@ COMMANDS: dict[str, str] = {
     "evaluate": "trackdepth.cli.evaluate:evaluate",
     "bench": "trackdepth.cli.bench:bench",
     "superres": "trackdepth.cli.superres:superres",
+    "calibrate": "trackdepth.cli.calibrate:calibrate",
     "train": "trackdepth.cli.train:train",
     # name: "module:attribute"
 }

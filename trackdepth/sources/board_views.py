@@ -1,0 +1,118 @@
+"""Views of a checkerboard for calibration, from folders of images or from any source that has IR."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from trackdepth.errors import TrackdepthError
+from trackdepth.geometry.calibration import MIN_VIEWS
+from trackdepth.geometry.checkerboard import BoardView, Checkerboard
+from trackdepth.sources.images import IMAGE_SUFFIXES, decode_color, decode_ir
+from trackdepth.sources.source import Frame
+from trackdepth.sources.timing import paired_frames
+
+_LOOK_EVERY_S = 0.25
+_FEW_FRAMES = 100  # a recording this short may be a series of snapshots, so every frame is searched
+_STILL_WIDTHS_PER_S = 0.02
+_NEW_POSE_WIDTHS = 0.03
+
+
+class BoardFinder:
+    """Searches pairs of images for one board, and keeps count of what it found."""
+
+    def __init__(self, board: Checkerboard) -> None:
+        self._board = board
+        self._counts: Counter[str] = Counter()
+
+    def in_folders(self, ir_folder: Path, color_folder: Path) -> Iterator[BoardView]:
+        """Images pair by the numbers in their names, as ir_07.png and IMG_7.jpg do, or else by the whole name."""
+        ir_paths, color_paths = _images_by_key(ir_folder), _images_by_key(color_folder)
+        if not ir_paths.keys() & color_paths.keys():
+            raise TrackdepthError(
+                f"None of the {len(ir_paths)} images in {ir_folder} pairs with one of the {len(color_paths)} in"
+                f" {color_folder}. Give the two images of each view the same number."
+            )
+        for key, ir_path in ir_paths.items():
+            if color_path := color_paths.get(key):
+                ir = decode_ir(ir_path.read_bytes(), str(ir_path))
+                rgb = decode_color(color_path.read_bytes(), 0.0, str(color_path)).rgb
+                if view := self._find(ir_path.stem, ir, rgb):
+                    yield view
+        self._explain_absence()
+
+    def in_source(self, source: Iterable[Frame]) -> Iterator[BoardView]:
+        """A view of each new pose in which the board is held still; if it never is, views of it moving."""
+        still: list[BoardView] = []
+        moving: list[BoardView] = []
+        for view, is_still in self._look_through(source):
+            alike = still if is_still else moving
+            if all(self._widths_between(view, earlier) > _NEW_POSE_WIDTHS for earlier in alike):
+                alike.append(view)
+                if is_still:
+                    yield view
+        self._explain_absence()
+        if len(still) < MIN_VIEWS:
+            yield from moving
+
+    def _look_through(self, source: Iterable[Frame]) -> Iterator[tuple[BoardView, bool]]:
+        interval_s = 0 if (getattr(source, "depth_count", None) or math.inf) <= _FEW_FRAMES else _LOOK_EVERY_S
+        previous, previous_s = None, -math.inf
+        for color, measurement in paired_frames(source):
+            if measurement.ir is None:
+                self._counts["without IR"] += 1
+                if self._counts["without IR"] > _FEW_FRAMES and not self._counts["searched"]:
+                    return
+            elif (elapsed_s := measurement.timestamp - previous_s) > interval_s:
+                view = self._find(f"{measurement.timestamp:.3f} s", measurement.ir, color.rgb, measurement.depth)
+                if view:
+                    moved = self._widths_between(view, previous) if previous else math.inf
+                    yield view, moved < _STILL_WIDTHS_PER_S * elapsed_s
+                previous, previous_s = view, measurement.timestamp
+
+    def _find(self, name: str, ir: np.ndarray, rgb: np.ndarray, depth: np.ndarray | None = None) -> BoardView | None:
+        self._counts["searched"] += 1
+        if (ir_corners := self._board.find(ir)) is None:
+            return None
+        self._counts["in IR"] += 1
+        if (color_corners := self._board.find(rgb)) is None:
+            return None
+        self._counts["in both"] += 1
+        x, y = ir_corners.astype(int).T
+        measured = depth[y, x] if depth is not None and depth.shape == ir.shape else None
+        return BoardView(
+            name, ir_corners, color_corners, (ir.shape[1], ir.shape[0]), (rgb.shape[1], rgb.shape[0]), measured
+        )
+
+    def _widths_between(self, first: BoardView, second: BoardView) -> float:
+        """How far the corners moved on average, in image widths."""
+        moves = (np.linalg.norm(first.ir_corners[turn] - second.ir_corners, axis=1) for turn in self._board.turns)
+        return float(min(move.mean() for move in moves) / first.ir_size[0])
+
+    def _explain_absence(self) -> None:
+        searched, board = self._counts["searched"], f"{self._board.columns}x{self._board.rows} board"
+        if not searched:
+            raise TrackdepthError("This source has no IR images with colour beside them. Record IR and colour too.")
+        if not self._counts["in IR"]:
+            raise TrackdepthError(
+                f"No {board} shows in any of {searched} IR images. Count inner corners (10x7 squares have 9x6), keep"
+                " the whole board in view, and print it with a laser printer: some inks are clear in IR."
+            )
+        if not self._counts["in both"]:
+            raise TrackdepthError(
+                f"The {board} shows in {self._counts['in IR']} IR images, but never in the colour beside them."
+                " Keep the whole board in both cameras' view, in focus and well lit."
+            )
+
+
+def _images_by_key(folder: Path) -> dict[object, Path]:
+    images: dict[object, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
+            key = tuple(map(int, re.findall(r"[0-9]+", path.stem))) or path.stem.lower()
+            if images.setdefault(key, path) != path:
+                raise TrackdepthError(f"{path} and {images[key]} have the same number. Remove or rename one.")
+    return images
