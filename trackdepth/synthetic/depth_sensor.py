@@ -73,7 +73,7 @@ class DepthSensor:
         if self.fattening_px:
             moved = cv2.erode(moved, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * self.fattening_px + 1,) * 2))
         if self.edge_jitter_px:
-            rows, columns = np.indices(depth.shape, np.float32, sparse=True)
+            rows, columns = np.indices(depth.shape, np.float32)
             x, y = (at + self.edge_jitter_px * smooth_noise(rng, depth.shape, EDGE_GRAIN_PX) for at in (columns, rows))
             moved = cv2.remap(moved, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
         return np.where(np.abs(moved - depth) > EDGE_STEP * depth, moved, depth)

@@ -39,7 +39,7 @@ def _legs(width: float, height: float, depth: float, material: Material, thickne
 def table(rng: np.random.Generator, size: Vector = (1.2, 0.74, DEEPEST_M), top: Material | None = None) -> list[Prop]:
     width, height, depth = size
     top = top or wood(rng)
-    spots = rng.uniform(-0.45, 0.45, (rng.integers(2, 3 + 12 * width * depth), 2)) * (width, depth)
+    spots = rng.uniform(-0.45, 0.45, (rng.integers(2, int(3 + 12 * width * depth)), 2)) * (width, depth)
     things = [trinket(rng, (x, height, z), rng.uniform(0.05, 0.2)) for x, z in spots]
     slab = Prop("box", (0, height - 0.02, 0), (width, 0.04, depth), top)
     return [*things, slab, *_legs(width, height - 0.04, depth, top, 0.05)]

@@ -58,5 +58,5 @@ def shade(color: Color, factor: float) -> Color:
 def random_material(rng: np.random.Generator, patterns: Sequence[str], tile_m: float) -> Material:
     color = random_color(rng)
     accent = random_color(rng) if rng.random() < 0.5 else shade(color, rng.uniform(0.6, 0.95))
-    pattern = patterns[rng.integers(len(patterns))]
+    pattern = patterns[int(rng.integers(len(patterns)))]
     return Material(color, accent, pattern, tile_m * 2 ** rng.uniform(-1, 1), gloss=rng.random() ** 4)

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import moderngl
 import numpy as np
@@ -60,7 +60,7 @@ def render_color(scene: Scene, shutter: np.ndarray, camera: Camera, samples: int
 
     image, developer = _target(camera.size, "f1"), _developer()
     image.use()
-    stack.color_attachments[0].use(SAMPLES_UNIT)
+    cast(moderngl.Texture, stack.color_attachments[0]).use(SAMPLES_UNIT)
     _set(developer.program, samples=SAMPLES_UNIT, count=samples, height=camera.height, gain=gain)
     shared_context().enable_only(moderngl.NOTHING)
     developer.render(vertices=3)

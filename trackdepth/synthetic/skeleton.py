@@ -8,7 +8,7 @@ from trackdepth.synthetic.curves import X_AXIS, Y_AXIS, axes_along, rotvec_to_ma
 from trackdepth.synthetic.template import load_template
 
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
-FIST_RADIANS = {"thumb": {"cmc": 0.3, "mcp": 0.5, "ip": 0.7}} | {
+FIST_RADIANS = {"thumb": {"cmc": 0.45, "mcp": 0.7, "ip": 0.9}} | {
     finger: {"mcp": 1.2, "pip": 1.4, "dip": 0.8} for finger in FINGERS[1:]
 }
 MIRROR = np.array([1.0, -1.0])  # left, right

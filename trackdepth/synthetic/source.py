@@ -14,8 +14,10 @@ from trackdepth.geometry.camera import Camera
 from trackdepth.geometry.rig import Rig
 from trackdepth.sources.images import meters_to_units, units_to_meters
 from trackdepth.sources.source import Frame, Source
+from trackdepth.synthetic.color_sensor import ColorSensor
 from trackdepth.synthetic.depth_sensor import DepthSensor
 from trackdepth.synthetic.renderer import render_geometry, start_renderer
+from trackdepth.synthetic.scene import Scene
 from trackdepth.synthetic.schedule import Schedule
 from trackdepth.synthetic.setups import SETUPS
 from trackdepth.synthetic.template import load_template
@@ -48,6 +50,11 @@ class SyntheticSource(Source):
     """
 
     rig: Rig
+    seed: int
+    schedule: Schedule
+    color_sensor: ColorSensor
+    depth_sensor: DepthSensor
+    _scene: Scene
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ from trackdepth.synthetic.props import Group
 from trackdepth.synthetic.rooms import Room, any_finish, furnish_walls
 from trackdepth.synthetic.scene import Light, Scene, Viewpoint
 
-TURN_RADIANS_PER_S = (np.radians(4), np.radians(150))
+TURN_RADIANS_PER_S = (np.radians(4), np.radians(150))  # bounds; a hand-held camera seldom reaches its own
 TABLE_HEIGHT_M = 0.88
 CAMERA_CLEARANCE_M = 1.1
 
@@ -91,8 +91,8 @@ def _crowd(rng: np.random.Generator) -> Shot:
         roam_m, pace = (rng.uniform(0, 0.6), rng.uniform(0, 0.4)), tempo * rng.uniform(0.3, 1.3)
         shot.people.append(Person(Style(repertoire, place, rng.uniform(-np.pi, np.pi), roam_m, tempo=pace), rng))
     if rng.random() < 0.5:
-        place = np.array([rng.uniform(-0.6, 0.6), rng.uniform(0, 0.3), shot.eye[2] - rng.uniform(1.1, 2)])
-        shot.objects.append(pushed(rng, chair(rng), place, 1.5 * tempo))
+        spot = np.array([rng.uniform(-0.6, 0.6), rng.uniform(0, 0.3), shot.eye[2] - rng.uniform(1.1, 2)])
+        shot.objects.append(pushed(rng, chair(rng), spot, 1.5 * tempo))
     return shot
 
 
