@@ -1,5 +1,7 @@
 """Checkerboards rendered through a known rig."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -92,3 +94,10 @@ def rig_errors(found, true=RIG):
         1000 * np.linalg.norm(found.depth_to_color[:3, 3] - true.depth_to_color[:3, 3]),
         np.degrees(np.linalg.norm(cv2.Rodrigues(between[:3, :3])[0])),
     )
+
+
+@cache
+def rendered_shots(count=12, seed=0):
+    """IR, depth and colour of each of `count` poses."""
+    rng = np.random.default_rng(seed)
+    return [rendered_frames(placed, rng) for placed in board_poses(count, seed=seed)]

@@ -52,7 +52,8 @@ def calibrate(
     else:
         with arguments.open() as source:
             own_rig = getattr(source, "depth_source", source).rig
-            if maker_rig is None and own_rig and not own_rig.is_aligned:  # an aligned rig states only the colour lens
+            # One device's aligned rig states only its colour lens.
+            if maker_rig is None and own_rig and (arguments.color or not own_rig.is_aligned):
                 maker_rig = own_rig
             if source.is_live:
                 note(f"Hold the board still in {views} different poses. Ctrl+C ends early.")

@@ -37,6 +37,8 @@ def find_weaknesses(views: list[BoardView], ir: LensFit, color: LensFit, error_p
             f"Poor coverage: the board visited {coverage:.0%} of the view that the cameras share."
             " Add views at the edges and in the corners."
         )
+    elif np.isnan(pixel_rays(color.camera.resized(*_COVERAGE_CELLS))).any():
+        found.append("The colour lens is unknown in the image's corners, which will get no depth. Add views there.")
     if (tilt := _tilt_range_degrees(color.points)) < _GOOD_TILT_DEGREES:
         found.append(
             f"The board's tilt varies by only {tilt:.0f} degrees, which leaves the focal lengths uncertain."

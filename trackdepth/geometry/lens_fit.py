@@ -19,7 +19,7 @@ _LENS_MODELS = (
     cv2.CALIB_RATIONAL_MODEL,
 )
 _WORTHWHILE_GAIN = 1.02  # a richer model must cut the error by this factor
-_KNOWN_LENS_TOLERANCE_PX = 0.3  # how much worse than a fresh fit a known lens may be
+_KNOWN_LENS_SLACK_PX = 0.1  # a known lens may have twice the error of a fresh fit, and this
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-9)
 
 
@@ -42,13 +42,14 @@ def fit_lens(
         cv2.calibrateCamera([board.points] * len(corners), corners, size, None, None, flags=model, criteria=_STOP)[:3]
         for model in _LENS_MODELS
     ]
-    least_error_px = np.nanmin([error_px for error_px, _, _ in fits])
-    _, matrix, distortion = next(fit for fit in fits if fit[0] <= _WORTHWHILE_GAIN * least_error_px)
-    fitted = _locate_boards(corners, board, Camera(*size, *matrix.diagonal()[:2], *matrix[:2, 2], distortion))
+    least_error_px = min(error_px for error_px, _, _ in fits)
+    _, matrix, distortion = next((fit for fit in fits if fit[0] <= _WORTHWHILE_GAIN * least_error_px), fits[0])
+    (fx, _, cx), (_, fy, cy), _ = matrix
+    fitted = _locate_boards(corners, board, Camera(*size, fx, fy, cx, cy, tuple(distortion.ravel())))
     if known is None:
         return fitted
     kept = _locate_boards(corners, board, known)
-    return kept if kept.typical_error_px <= fitted.typical_error_px + _KNOWN_LENS_TOLERANCE_PX else fitted
+    return kept if kept.typical_error_px <= 2 * fitted.typical_error_px + _KNOWN_LENS_SLACK_PX else fitted
 
 
 def _locate_boards(corners: list[np.ndarray], board: Checkerboard, camera: Camera) -> LensFit:
