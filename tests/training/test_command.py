@@ -58,17 +58,18 @@ def test_no_recording_is_both_trained_and_validated_on(out, monkeypatch, capsys)
     assert capsys.readouterr().out.count("Left out") == 3
 
 
-def test_interrupted_run_resumes_to_the_same_model(out, monkeypatch, capsys):
+@pytest.mark.parametrize(("stop", "interval_s"), [(KeyboardInterrupt, 60), (MemoryError, 0)])
+def test_interrupted_run_resumes_to_the_same_model(out, monkeypatch, capsys, stop, interval_s):
     unbroken, loss, calls = out.with_name("unbroken.onnx"), ToyTask.loss, iter(range(25))
     train(unbroken, *NEW)
 
     def interrupted_loss(*arguments):
         if next(calls, None) is None:
-            raise KeyboardInterrupt
+            raise stop
         return loss(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(job, "CHECKPOINT_INTERVAL_S", 0)
+        patch.setattr(job, "CHECKPOINT_INTERVAL_S", interval_s)
         patch.setattr(ToyTask, "loss", interrupted_loss)
         assert train(out, *NEW) != 0
     assert train(out, *NEW) == 1

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from trackdepth.cli.output import note
 from trackdepth.errors import TrackdepthError
 from trackdepth.models import choose_device, require_torch
 
@@ -70,15 +71,20 @@ def train(
     if prepare_only:
         jobs.fill_cache(job, PrintedProgress())
         return
-    models = [out, *(jobs.fold_path(out, index) for index in range(len(recorded)) if leave_one_out)]
+    folds = [jobs.fold_path(out, index) for index in range(len(recorded)) if leave_one_out]
+    traces = [path for path in [*folds, *map(jobs.checkpoint_path, [out, *folds])] if path.exists()]
     _check_writable(out)
     if not overwrite:
-        _refuse_existing([out] if resume else [*models, *map(jobs.checkpoint_path, models)])
+        _refuse_existing(out, [] if resume else traces)
+    if resume and not traces:
+        note(f"There is no checkpoint beside {out}, so training starts from the beginning.")
     with joined_processes(job.device):
-        folds = list(jobs.leave_one_out(job, out, resume=resume, progress=PrintedProgress())) if leave_one_out else []
+        left_out = (
+            list(jobs.leave_one_out(job, out, resume=resume, progress=PrintedProgress())) if leave_one_out else []
+        )
         jobs.train(job, out, resume=resume, progress=PrintedProgress())
         if process_rank() == 0:
-            for recording, outcome in folds:
+            for recording, outcome in left_out:
                 print(f"Left out {recording}")
                 print(f"  before: {describe_figures(outcome.before)}\n  after:  {describe_figures(outcome.after)}")
             print(f"Wrote {out}")
@@ -105,7 +111,10 @@ def _check_writable(out: Path) -> None:
         raise TrackdepthError(f"Cannot write to {out.parent}: {error.strerror}. Choose another --out.") from error
 
 
-def _refuse_existing(paths: list[Path]) -> None:
-    for path in filter(Path.exists, paths):
-        advice = "Add --overwrite to replace it, or --resume to continue an unfinished run."
-        raise TrackdepthError(f"{path} already exists. {advice}")
+def _refuse_existing(out: Path, traces: list[Path]) -> None:
+    if out.exists():
+        raise TrackdepthError(
+            f"{out} already exists. Add --overwrite, or to train it further give it as MODEL with a new --out."
+        )
+    if traces:
+        raise TrackdepthError(f"{traces[0]} is from an earlier run. Add --resume to continue that, or --overwrite.")

@@ -18,7 +18,7 @@ from trackdepth.synthetic import training_seeds
 from trackdepth.training.examples import Origin, gather_examples, prepare_examples
 from trackdepth.training.processes import joined_processes, process_count, process_rank
 from trackdepth.training.progress import Progress
-from trackdepth.training.task import Examples, Task, find_task
+from trackdepth.training.task import Examples, Task, Tensors, find_task
 from trackdepth.training.trainer import Budget, Trainer
 
 VALIDATION_SCENES = 8
@@ -92,13 +92,7 @@ def train(job: Job, out: Path, *, resume: bool = False, progress: Progress | Non
         progress.validated(0, before)
         if resume and checkpoint_path(out).exists():
             trainer.load_checkpoint(checkpoint_path(out))
-        next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
-        for loss in trainer.run(job.budget):
-            progress.stepped(trainer.steps, job.budget.share_spent(trainer.steps, trainer.seconds), loss)
-            if is_first and trainer.seconds >= next_checkpoint_s:
-                trainer.save_checkpoint(checkpoint_path(out))
-                progress.validated(trainer.steps, trainer.validate(held_out))
-                next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
+        _spend_budget(trainer, job.budget, held_out, checkpoint_path(out) if is_first else None, progress)
         outcome = Outcome(job.seed, trainer.steps, trainer.seconds, before, trainer.validate(held_out))
         progress.validated(trainer.steps, outcome.after)
         if is_first:
@@ -131,6 +125,23 @@ def fill_cache(job: Job, progress: Progress | None = None) -> None:
     scenes = [origin for origin in validation + training if isinstance(origin, int)]
     for _ in _prepare(job, task, scenes, progress or Progress()):
         pass
+
+
+def _spend_budget(
+    trainer: Trainer, budget: Budget, held_out: Tensors, checkpoint: Path | None, progress: Progress
+) -> None:
+    next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
+    try:
+        for loss in trainer.run(budget):
+            progress.stepped(trainer.steps, budget.share_spent(trainer.steps, trainer.seconds), loss)
+            if checkpoint and trainer.seconds >= next_checkpoint_s:
+                trainer.save_checkpoint(checkpoint)
+                progress.validated(trainer.steps, trainer.validate(held_out))
+                next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
+    except KeyboardInterrupt:
+        if checkpoint:
+            trainer.save_checkpoint(checkpoint)
+        raise
 
 
 def _starting_point(job: Job) -> tuple[Task, Network]:
