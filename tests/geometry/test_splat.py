@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.geometry.rigs import WIDE_LENS, camera, pose
 from trackdepth.geometry.camera import pixel_rays
-from trackdepth.geometry.splat import splat_nearest_surface
+from trackdepth.geometry.splat import ROWS_PER_REACH, splat_nearest_surface
 
 
 def plain_splat(depth, source, target, transform, reach, same_surface):
@@ -30,11 +30,11 @@ def test_the_kernel_matches_its_plain_statement():
     transform = pose((4, -3, 20), (0.1, -0.05, 0.2))
     rng = np.random.default_rng(0)
     depth = rng.choice([0, 1, 3], (31, 83), p=[0.1, 0.3, 0.6]) * rng.uniform(0.97, 1.03, (31, 83))
-    reach = rng.uniform(0.2, 1.2, (31, 83, 2))
+    reach = rng.uniform(0.2, 1.2, (4, 83, 2))
     planar = [image.transpose(0, 2, 1) for image in (pixel_rays(source)[..., :2], reach)]
     optics = [target.fx, target.fy, target.cx, target.cy, *target.coefficients, 9.0]
     out = np.zeros((67, 101), np.float32)
     arrays = [np.ascontiguousarray(array, np.float32) for array in (depth, *planar, transform, optics)]
     splat_nearest_surface(*arrays, np.float32(0.04), out)
-    agrees = np.isclose(out, plain_splat(depth, source, target, transform, reach, 0.04), rtol=1e-5)
+    agrees = np.isclose(out, plain_splat(depth, source, target, transform, reach[np.arange(31) // ROWS_PER_REACH], 0.04), rtol=1e-5)
     assert agrees.mean() > 0.999  # a box's edge may round the other way in float32

@@ -11,7 +11,7 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.geometry import lens
 from trackdepth.geometry.camera import Camera, check_image_fits, checked_size, pixel_rays
 from trackdepth.geometry.rig import Rig
-from trackdepth.geometry.splat import splat_nearest_surface
+from trackdepth.geometry.splat import ROWS_PER_REACH, splat_nearest_surface
 
 _TYPICAL_DEPTH_M = 2.0
 _STEEPEST_SLOPE = 20.0  # a surface seen at 87 degrees; a steeper step between neighbours is an edge
@@ -66,7 +66,7 @@ class _Reprojection:
         field_r2 = lens.field_radius(target.coefficients) ** 2
         return (
             _planar_rows(pixel_rays(source)[..., :2]),
-            _planar_rows(self._reach()),
+            _planar_rows(np.maximum.reduceat(self._reach(), range(0, source.height, ROWS_PER_REACH))),
             self._transform.astype(np.float32),
             np.array([target.fx, target.fy, target.cx, target.cy, *target.coefficients, field_r2], np.float32),
             np.float32(np.clip(_STEEPEST_SLOPE / min(source.fx, source.fy), *_SAME_SURFACE_LIMITS)),

@@ -10,6 +10,8 @@ import numpy as np
 from trackdepth.geometry.camera import MAX_SIDE_PX
 from trackdepth.kernels import inlined, kernel
 
+ROWS_PER_REACH = 8  # it varies slowly, and reading it for every row costs more than using it
+
 _NEAREST_M = np.float32(0.01)
 _FARTHEST_M = np.float32(1e6)
 _OVERLAP = np.float32(1.02)  # boxes grow by this much, so that rounding opens no seam between them
@@ -35,7 +37,8 @@ def splat_nearest_surface(
     """Draw `depth` (HxW) into `out`, which starts as zeros. All arrays are float32.
 
     rays: Hx2xW, the x and y that each pixel sees at a depth of 1.
-    reach: Hx2xW, half the width and height of each pixel's box, on a wall equally far from both cameras.
+    reach: likewise, but one row in ROWS_PER_REACH: half the width and height of each pixel's box, on a wall that is
+        equally far from both cameras.
     transform: 4x4, into the other camera's axes.
     optics: the other camera's fx, fy, cx, cy, eight distortion terms and squared field radius.
     same_surface: the largest step in depth between neighbours on one surface, as a share of the depth.
@@ -52,7 +55,7 @@ def splat_nearest_surface(
             _project_row(depth[y + 1], rays[y + 1], transform, optics, below)
         else:
             below[_Z : _Z + width] = 0
-        _box_row(above, row, below, reach[y], same_surface, out.shape, boxes)
+        _box_row(above, row, below, reach[y // ROWS_PER_REACH], same_surface, out.shape, boxes)
         _paint_row(boxes, row[_Z : _Z + width].view(np.uint32), out.shape[1], canvas)
 
 
