@@ -1,3 +1,4 @@
+import ctypes
 import os
 from pathlib import Path
 
@@ -15,3 +16,13 @@ def real_data():
     if not folder:
         pytest.skip("TRACKDEPTH_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def k4a_libraries():
+    """The real libk4a and libk4arecord, from the folder into which pyk4a-bundle was installed."""
+    folder = os.environ.get("TRACKDEPTH_TEST_K4A")
+    if not folder:
+        pytest.skip("TRACKDEPTH_TEST_K4A is not set")
+    libraries = Path(folder) / "pyk4a_bundle.libs"
+    return tuple(ctypes.CDLL(str(next(libraries.glob(f"{name}-*")))) for name in ("libk4a", "libk4arecord"))

@@ -1,6 +1,8 @@
 """A depth frame for every colour frame."""
 
 from trackdepth.engine.engine import DepthEngine
+from trackdepth.engine.handover import LiveStats
+from trackdepth.engine.live import Live
 from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
@@ -22,6 +24,8 @@ __all__ = [
     "DepthFrame",
     "DepthMeasurement",
     "FrameSource",
+    "Live",
+    "LiveStats",
     "Motion",
     "Recorder",
     "Registration",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points, version
 from typing import Annotated
 
+import cv2
 import typer
 
 from trackdepth.errors import TrackdepthError
@@ -18,7 +19,8 @@ COMMANDS: dict[str, str] = {
     "superres": "trackdepth.cli.superres:superres",
     "calibrate": "trackdepth.cli.calibrate:calibrate",
     "train": "trackdepth.cli.train:train",
-    # name: "module:attribute"
+    "record": "trackdepth.cli.record:record",
+    "doctor": "trackdepth.cli.doctor:doctor",
 }
 COMMANDS_GROUP = "trackdepth.commands"
 _EXIT_FAILED = 1
@@ -28,6 +30,8 @@ _EXIT_INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `trackdepth ARGUMENTS` and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # OpenCV's drivers each complain of a missing camera, which gets one line of ours instead.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *origin, **more: _say("warning", message)
         try:

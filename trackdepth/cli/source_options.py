@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -21,6 +22,18 @@ class SourceArguments:
             help="A folder, .mkv, .bag, .db3 or video; or synthetic[:SEED], kinect:0, realsense:0 or webcam:0.",
         ),
     ]
+    color: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Take colour from this second camera or video instead.")
+    ] = None
+    rig: Annotated[Path | None, typer.Option(metavar="FILE", help="A rig file from `trackdepth calibrate`.")] = None
+    align_clocks: Annotated[bool, typer.Option(help="With --color: find the offset between the two clocks.")] = True
+    clock_offset: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="With --color: how far the depth clock is ahead; roughly, or exactly with --no-align-clocks.",
+        ),
+    ] = None
     depth_delay: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Make a recording's depth arrive this late.")
     ] = None

@@ -45,7 +45,7 @@ def check_image_size(size: tuple[int, int], name: str, expected: tuple[int, int]
 
 
 def decode_color(encoded: bytes, timestamp: float, name: str, size: tuple[int, int] | None = None) -> ColorFrame:
-    with _opened(encoded, name, size) as image:
+    with opened_image(encoded, name, size) as image:
         if image.mode.startswith(("I", "F")):
             raise TrackdepthError(f"{name} is not an 8-bit colour image. Are colour and depth swapped?")
         rgb = np.array(image if image.mode == "RGB" else image.convert("RGB"))
@@ -57,7 +57,7 @@ def decode_color(encoded: bytes, timestamp: float, name: str, size: tuple[int, i
 
 def decode_depth(encoded: bytes, name: str, size: tuple[int, int] | None = None) -> np.ndarray:
     """HxW uint16, in the file's own units."""
-    with _opened(encoded, name, size) as image:
+    with opened_image(encoded, name, size) as image:
         if not (image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")):
             kind = "8-bit" if image.mode in ("L", "P") else f"{len(image.getbands())}-channel {image.mode}"
             raise TrackdepthError(f"{name} is {kind}, but depth must be 16-bit with one channel. Export raw depth.")
@@ -66,7 +66,7 @@ def decode_depth(encoded: bytes, name: str, size: tuple[int, int] | None = None)
 
 def decode_ir(encoded: bytes, name: str, size: tuple[int, int] | None = None) -> np.ndarray:
     """HxW uint8 or uint16, as it was stored."""
-    with _opened(encoded, name, size) as image:
+    with opened_image(encoded, name, size) as image:
         return np.array(image if image.mode in ("L", "I;16") else image.convert("L"))
 
 
@@ -84,7 +84,7 @@ def meters_to_units(depth_m: np.ndarray, units_per_meter: float) -> np.ndarray:
 
 
 @contextmanager
-def _opened(encoded: bytes, name: str, size: tuple[int, int] | None) -> Iterator[Image.Image]:
+def opened_image(encoded: bytes, name: str, size: tuple[int, int] | None) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(encoded), formats=_FORMATS) as image:
             check_image_size(image.size, name, size)

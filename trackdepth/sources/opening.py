@@ -3,11 +3,13 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
 from trackdepth.errors import TrackdepthError
+from trackdepth.geometry.rig import Rig
 from trackdepth.sources.folder import open_open3d_folder, open_tum_folder
 from trackdepth.sources.source import Source
 from trackdepth.sources.timing import check_depth_delay
@@ -19,12 +21,26 @@ NAMES_GROUP = "trackdepth.sources"
 FILE_TYPES_GROUP = "trackdepth.file_types"
 _NAMES = {
     "synthetic": "trackdepth.sources.opening:_open_synthetic",
+    "video": "trackdepth.sources.video:VideoSource",
+    "webcam": "trackdepth.sources.webcam:WebcamSource",
 }
-_FILE_TYPES: dict[str, str] = {}
+_FILE_TYPES = dict.fromkeys(("mp4", "mov", "m4v", "avi", "webm", "mts", "ts"), _NAMES["video"])
 
 
-def open_source(path_or_name: str | os.PathLike[str], **options: Any) -> Source:
+def open_source(
+    path_or_name: str | os.PathLike[str],
+    *,
+    color: str | os.PathLike[str] | None = None,
+    rig: Rig | str | os.PathLike[str] | None = None,
+    align_clocks: bool = True,
+    clock_offset: float | None = None,
+    **options: Any,
+) -> Source:
     """Open a recording (a folder, .mkv, .bag, .db3 or video) or a name such as "synthetic:3" or "kinect:0".
+
+    `color` names a second source whose colour replaces this one's, which makes a two-camera rig; `align_clocks`
+    then finds the offset between their clocks, starting from any `clock_offset`.
+    `rig`, a Rig or its file, replaces the source's own.
 
     Options that are None are left out. Those that most recordings take:
 
@@ -34,11 +50,39 @@ def open_source(path_or_name: str | os.PathLike[str], **options: Any) -> Source:
     """
     options = {name: value for name, value in options.items() if value is not None}
     check_depth_delay(options.get("depth_delay", 0.0))
+    if isinstance(rig, str | os.PathLike):
+        rig = Rig.load(rig)
+    if color is None:
+        if clock_offset is not None:
+            raise TrackdepthError("A clock offset needs two sources. Give the second with --color (color= in Python).")
+        source = _open_one(path_or_name, options)
+        source.rig = rig or source.rig
+        return source
+
+    from trackdepth.sources.hybrid import HybridSource
+
+    color_options = {"fps": options.pop("fps")} if "fps" in options else {}
+    depth_delay = options.pop("depth_delay", 0.0)
+    with ExitStack() as opened:
+        depth_source = opened.enter_context(_open_one(path_or_name, options, depth_only=True))
+        color_source = opened.enter_context(_open_one(color, color_options))
+        pair = HybridSource(
+            depth_source, color_source, rig, align_clocks, clock_offset=clock_offset, depth_delay=depth_delay
+        )
+        opened.pop_all()
+    return pair
+
+
+def _open_one(path_or_name: str | os.PathLike[str], options: dict[str, Any], *, depth_only: bool = False) -> Source:
+    if not isinstance(path_or_name, str | os.PathLike):
+        raise TrackdepthError(f"Got {path_or_name!r:.80} as a source. Give a path, or a name such as 'webcam:0'.")
     opener, target = _find_opener(path_or_name)
     accepted = list(inspect.signature(opener).parameters)[1:]
     if unknown := sorted(options.keys() - set(accepted)):
         takes = f"It takes {', '.join(accepted)}" if accepted else "It takes no options"
         raise TrackdepthError(f"{', '.join(unknown)} does not apply to {path_or_name}. {takes}.")
+    if depth_only and "depth_only" in accepted:  # A camera saves USB bandwidth by leaving its colour off.
+        options = options | {"depth_only": True}
     try:
         return opener(target, **options)
     except OSError as error:
@@ -88,5 +132,5 @@ def _open_synthetic(seed: str, *, depth_delay: float | None = None) -> Source:
 
     if seed and not seed.isdecimal():
         raise TrackdepthError(f"The synthetic scene's seed is {seed!r}. Give a whole number, as in synthetic:3.")
-    options = {} if depth_delay is None else {"depth_delay": depth_delay}
+    options: dict[str, Any] = {} if depth_delay is None else {"depth_delay": depth_delay}
     return SyntheticSource(seed=int(seed or 0), **options)

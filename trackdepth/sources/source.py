@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Protocol, Self, runtime_checkable
 
+from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame, DepthMeasurement
 from trackdepth.geometry.rig import Rig
 
@@ -47,3 +48,17 @@ class Source(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def check_has_color_and_depth(source: FrameSource) -> None:
+    """Refuse, before any work, a source that is known to lack one of the two."""
+    if not getattr(source, "has_depth", True):
+        raise TrackdepthError(
+            "The source has colour but no depth. Open a depth camera or recording, and give this one as its "
+            "--color (color= in Python), with a rig file."
+        )
+    if getattr(source, "color_count", None) == 0:
+        raise TrackdepthError(
+            "The source has depth but no colour. Give it a colour camera or video with --color (color= in Python), "
+            "and a rig file."
+        )
