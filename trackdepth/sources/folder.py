@@ -111,7 +111,11 @@ def _read_rows(path: Path, was_recorded: bool) -> list[Row]:
         raise TrackdepthError(f"{path} is missing. A TUM-style folder lists its images in rgb.txt and depth.txt.")
     rows = sorted(read_frame_list(path, may_be_cut=was_recorded))
     steps_s = [after.timestamp - before.timestamp for before, after in pairwise(rows)]
-    if not was_recorded and len(steps_s) > 1 and statistics.median(steps_s) > _SLOWEST_STEP_S:
+    if was_recorded:  # Its times are what the camera gave, and it must replay.
+        return rows
+    if 0 in steps_s:
+        raise TrackdepthError(f"{path} lists two images at {rows[steps_s.index(0)].timestamp} s. Remove or retime one.")
+    if len(steps_s) > 1 and statistics.median(steps_s) > _SLOWEST_STEP_S:
         raise TrackdepthError(f"{path} has frames {statistics.median(steps_s):g} apart. Give its times in seconds.")
     return rows
 

@@ -12,6 +12,7 @@ MAX_LIST_BYTES = 256 * 2**20  # Some six hours at 240 fps.
 _MAX_LINE_CHARACTERS = 1000
 _SEPARATORS = " \t\u00a0,;|\"'"
 _ROW = re.compile(rf"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?)[{_SEPARATORS}]+([^#]+)(?:#.*)?")
+_SECOND_COLUMN = re.compile(rf"(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})[{_SEPARATORS}]")
 
 
 class Row(NamedTuple):
@@ -58,8 +59,9 @@ def _parse_row(text: str) -> Row | None:
     if match is None:
         return None
     row = Row(float(match[1].replace(",", ".")), match[2].strip(_SEPARATORS).replace("\\", "/"))
-    is_image = row.filename.lower().endswith(IMAGE_SUFFIXES) and row.filename.isprintable()
-    return row if is_image and math.isfinite(row.timestamp) else None
+    name = row.filename.lower()
+    is_one_image = name.endswith(IMAGE_SUFFIXES) and name.isprintable() and not _SECOND_COLUMN.search(name)
+    return row if is_one_image and math.isfinite(row.timestamp) else None
 
 
 def _bad_line(path: Path, number: int, text: str) -> TrackdepthError:

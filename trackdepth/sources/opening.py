@@ -52,6 +52,8 @@ def open_source(
     check_depth_delay(options.get("depth_delay", 0.0))
     if isinstance(rig, str | os.PathLike):
         rig = Rig.load(rig)
+    if not isinstance(rig, Rig | None):
+        raise TrackdepthError(f"Got {rig!r:.80} as a rig. Give a Rig, or the path of a rig file.")
     if color is None:
         if clock_offset is not None:
             raise TrackdepthError("A clock offset needs two sources. Give the second with --color (color= in Python).")

@@ -1,6 +1,5 @@
 """Writing frames to a folder that replays as they arrived."""
 
-import math
 import os
 from collections import Counter, deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +13,7 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame, DepthMeasurement
 from trackdepth.geometry.camera import check_image_fits
 from trackdepth.geometry.rig import Rig
+from trackdepth.inputs import checked_color, checked_depth, checked_time
 from trackdepth.sources.camera_file import check_depth_units, write_camera_file
 from trackdepth.sources.images import DecodedColorFrame, meters_to_units
 from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame
@@ -75,14 +75,13 @@ class Recorder:
             raise TrackdepthError(f"The recorder for {self.folder} is closed. Start another, in a new folder.")
         if not isinstance(frame, Frame):
             raise TrackdepthError(f"Got a {type(frame).__name__} to record. Give a ColorFrame or a DepthMeasurement.")
-        if not math.isfinite(frame.timestamp):
-            raise TrackdepthError(f"Got the timestamp {frame.timestamp}. Give the capture time in seconds.")
+        timestamp = checked_time(frame.timestamp)
         while self._pending and (self._pending[0].done() or len(self._pending) >= _MAX_PENDING_FRAMES):
             self._pending[0].result()
             self._pending.popleft()
         images = [self._color_image(frame)] if isinstance(frame, ColorFrame) else self._depth_images(frame)
         previous = self._pending[-1] if self._pending else None
-        self._pending.append(self._pool.submit(self._store, images, float(frame.timestamp), previous))
+        self._pending.append(self._pool.submit(self._store, images, timestamp, previous))
         self._counts[images[-1].stream] += 1
 
     def close(self) -> None:
@@ -112,9 +111,7 @@ class Recorder:
             raise TrackdepthError(f"Cannot record to {self.folder}: {error.strerror}.") from error
 
     def _color_image(self, frame: ColorFrame) -> _Image:
-        rgb = np.asarray(frame.rgb)
-        if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
-            raise TrackdepthError(f"Got colour of shape {rgb.shape} and type {rgb.dtype}. Give HxWx3 uint8 RGB.")
+        rgb = checked_color(frame.rgb)
         if self._rig:
             check_image_fits(rgb, self._rig.color, "colour")
         stem = f"rgb/{self.color_count:06d}"
@@ -123,9 +120,7 @@ class Recorder:
         return _Image("rgb", stem + self._color_suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
 
     def _depth_images(self, frame: DepthMeasurement) -> list[_Image]:
-        depth = np.asarray(frame.depth)
-        if depth.dtype.kind != "f" or depth.ndim != 2 or not depth.size:
-            raise TrackdepthError(f"Got depth of shape {depth.shape} and type {depth.dtype}. Give HxW float metres.")
+        depth = checked_depth(frame.depth)
         if self._rig and not self._rig.is_aligned:
             check_image_fits(depth, self._rig.depth, "depth")
         name = f"{self.depth_count:06d}.png"

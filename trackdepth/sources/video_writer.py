@@ -14,6 +14,7 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.sources.timing import check_fps
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv")
+_BT601 = 6
 _ENCODER_OPTIONS = {"preset": "veryfast", "crf": "20"}
 
 
@@ -48,6 +49,7 @@ class VideoWriter:
             self._shape = rgb.shape
             self._stream.height, self._stream.width = even.shape[:2]
             self._stream.pix_fmt = "yuv420p"
+            self._stream.codec_context.colorspace = _BT601  # Unless told, players take large pictures for BT.709.
         with self._reporting():
             self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(even, format="rgb24")))
 
