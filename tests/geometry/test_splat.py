@@ -33,7 +33,7 @@ def test_the_kernel_matches_its_plain_statement():
     reach = rng.uniform(0.2, 1.2, (4, 83, 2))
     planar = [image.transpose(0, 2, 1) for image in (pixel_rays(source)[..., :2], reach)]
     optics = [target.fx, target.fy, target.cx, target.cy, *target.coefficients, 9.0]
-    out = np.zeros((67, 101), np.float32)
+    out = np.ones((67, 101), np.float32)
     arrays = [np.ascontiguousarray(array, np.float32) for array in (depth, *planar, transform, optics)]
     splat_nearest_surface(*arrays, np.float32(0.04), out)
     agrees = np.isclose(out, plain_splat(depth, source, target, transform, reach[np.arange(31) // ROWS_PER_REACH], 0.04), rtol=1e-5)

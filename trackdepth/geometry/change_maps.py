@@ -20,6 +20,8 @@ from trackdepth.inputs import checked_color, checked_depth
 
 MAX_COLOR_MAPS_PER_S = 130.0  # every other frame at 240 fps: the peak that they sample is far wider
 MAX_DEPTH_MAPS_PER_S = 40.0
+# No rig is exact, and a pixel of misregistration looks like 10 ms to a slow body. So depth is also tried a little aside.
+NUDGES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))
 
 _SPAN_S = 1 / 30
 _LONGEST_SPAN_S = 0.25
@@ -32,7 +34,7 @@ _DEPTH_NOISE = 0.025  # as a share of the depth
 
 class ChangeMap(NamedTuple):
     timestamp: float  # the middle of the span
-    cells: np.ndarray
+    cells: np.ndarray  # flat; for depth, a row for each of the NUDGES
 
 
 class ChangeMapper:
@@ -56,7 +58,7 @@ class ChangeMapper:
         middle_s, before, after = pair
         gain = math.sqrt((cv2.mean(after)[0] + 1) / (cv2.mean(before)[0] + 1))  # lamps flicker
         change = cv2.absdiff(before * gain, after / gain)
-        return self._pooled(middle_s, change / (_GREY_NOISE + cv2.mean(change)[0]))
+        return ChangeMap(middle_s, self._pooled(_above_noise(change, _GREY_NOISE + cv2.mean(change)[0])))
 
     def of_depth(self, depth: np.ndarray, timestamp: float) -> ChangeMap | None:
         if (pair := self._depths.pair(depth, timestamp)) is None:
@@ -64,15 +66,16 @@ class ChangeMapper:
         middle_s, before, after = pair
         nearer = np.minimum(before, after)
         change = np.divide(cv2.absdiff(before, after), nearer, out=np.zeros_like(nearer), where=nearer > 0)
-        return self._pooled(middle_s, change / _DEPTH_NOISE)
+        changed = np.pad(_above_noise(change, _DEPTH_NOISE), 1, mode="edge")
+        height, width = change.shape
+        nudged = (changed[1 + y : 1 + y + height, 1 + x : 1 + x + width] for x, y in NUDGES)
+        return ChangeMap(middle_s, np.stack([self._pooled(image) for image in nudged]))
 
-    def _pooled(self, timestamp: float, change_over_noise: np.ndarray) -> ChangeMap:
-        changed = change_over_noise.clip(1, 2) - 1
+    def _pooled(self, changed: np.ndarray) -> np.ndarray:
         if self._rig is None:
-            return ChangeMap(timestamp, np.sqrt(changed.mean()).reshape(1))
+            return np.sqrt(changed.mean()).reshape(1)
         cells = np.sqrt(cv2.resize(changed, self._grid, interpolation=cv2.INTER_AREA))
-        # Only the outline of a moving region tells the time.
-        return ChangeMap(timestamp, (cells - cv2.blur(cells, _SURROUND_CELLS)).ravel())
+        return (cells - cv2.blur(cells, _SURROUND_CELLS)).ravel()  # only the outline of a moving region tells the time
 
     def _shrink_color(self, rgb: np.ndarray) -> np.ndarray:
         rgb = checked_color(rgb)
@@ -107,3 +110,8 @@ class _RecentImages:
             if _SPAN_S / 2 < timestamp - before_s < _LONGEST_SPAN_S
             else None
         )
+
+
+def _above_noise(change: np.ndarray, noise: float) -> np.ndarray:
+    """0 up to the noise, and 1 from twice the noise."""
+    return (change / noise).clip(1, 2) - 1

@@ -17,7 +17,7 @@ from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import checked_time
 
 DEFAULT_REACH_S = 3.0
-MAX_REACH_S = 60.0
+MAX_REACH_S = 30.0
 
 _LATENESS_S = 1.5  # room in the buffers for one stream to arrive after the other
 _REMEMBERED_MATCHES = 100  # a few minutes: a crystal's rate changes as it warms

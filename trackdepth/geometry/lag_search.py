@@ -18,6 +18,8 @@ _MIN_BLOCKS = 5
 _MAX_BLOCKS = 60
 _MIN_OVERLAP = 0.5  # of the best overlap; a lag at which the streams barely meet can correlate by chance
 _MAX_RIVAL_SHARE = 0.7
+_NUDGE_CREDIT = 0.8  # where a nudge and a lag explain the motion equally well, the rig is believed
+_UNCERTAINTY_PER_HEIGHT_S = 0.15  # a low peak must stand the stiller: a similar gesture at another time makes one too
 # In lag steps: the peak's own width, the swell that it must stand out from, and how far away another peak is a rival.
 _PEAK_WIDTH, _SWELL_WIDTH, _PEAK_REACH = 4, 12, 25
 
@@ -29,7 +31,6 @@ class Scale(NamedTuple):
     block_s: float
     min_height: float  # of the peak in correlation, above the swell
     min_significance: float  # that height, in standard errors
-    max_uncertainty_s: float
 
     @property
     def agreement_s(self) -> float:
@@ -37,8 +38,8 @@ class Scale(NamedTuple):
 
 
 # Steps of 4 ms make the peak half a frame wide at 30 fps, so that it does not snap to whole frames.
-OUTLINES = Scale(lag_step_s=0.004, block_s=0.2, min_height=0.02, min_significance=3.0, max_uncertainty_s=0.006)
-AMOUNTS = Scale(lag_step_s=0.012, block_s=0.6, min_height=0.1, min_significance=4.0, max_uncertainty_s=0.02)
+OUTLINES = Scale(lag_step_s=0.004, block_s=0.2, min_height=0.02, min_significance=3.0)
+AMOUNTS = Scale(lag_step_s=0.012, block_s=0.6, min_height=0.1, min_significance=4.0)
 
 
 class Match(NamedTuple):
@@ -65,14 +66,16 @@ class ColorHistory:
         self.newest_s = change.timestamp
 
     def correlation_sums(self, depth_cells: np.ndarray, color_times: np.ndarray) -> np.ndarray:
-        """6xN: the sums of 1, d, d², c, c² and dc over the cells, had this depth been taken at each colour time."""
+        """6 x nudges x times: the sums of 1, d, dd, c, cc and dc over the cells, had depth been taken at each time."""
         rows = np.argsort(self._times[: self._added])
         times = self._times[rows]
         # Not `@`: it would wake a pool of spinning BLAS threads thirty times a second.
-        products = np.einsum("ij,j->i", self._cells[: self._added], depth_cells)
-        sums = np.empty((6, len(color_times)))
-        sums[:3] = [[depth_cells.size], [depth_cells.sum()], [np.square(depth_cells).sum()]]
-        sums[3:] = [np.interp(color_times, times, of[rows]) for of in (self._totals, self._energies, products)]
+        products = np.einsum("nc,tc->nt", depth_cells, self._cells[: self._added])
+        sums = np.empty((6, len(depth_cells), len(color_times)))
+        sums[0] = depth_cells.shape[1]
+        sums[1:3] = [power.sum(axis=1, keepdims=True) for power in (depth_cells, np.square(depth_cells))]
+        sums[3], sums[4] = (np.interp(color_times, times, of[rows]) for of in (self._totals, self._energies))
+        sums[5] = [np.interp(color_times, times, of[rows]) for of in products]
         return sums * ((color_times >= times[0]) & (color_times <= times[-1]))
 
 
@@ -102,7 +105,7 @@ class LagSearch:
         heights = _peak_heights(total[:, None])[0]
         is_peak = (heights > np.roll(heights, 1)) & (heights >= np.roll(heights, -1))
         is_peak[[0, -1]] = False
-        is_peak &= (total[0] > _MIN_OVERLAP * total[0].max()) & (np.abs(self.offsets - self._centre_s) < within_s)
+        is_peak &= (total[0, 0] > _MIN_OVERLAP * total[0].max()) & (np.abs(self.offsets - self._centre_s) < within_s)
         best = int(np.argmax(heights * is_peak))
         if not is_peak[best] or heights[best] < self._scale.min_height:
             return TOO_LITTLE_MOTION
@@ -114,34 +117,43 @@ class LagSearch:
     def _match_at(self, peak: int, heights: np.ndarray) -> Match | None:
         """Leaving out each block in turn shows how much the peak's height and place owe to chance."""
         near = slice(max(0, peak - 2 * _PEAK_REACH), peak + 2 * _PEAK_REACH + 1)
-        present = [(start_s, sums[:, near]) for start_s, sums in self._blocks if sums[0, peak]]
+        present = [(start_s, sums[..., near]) for start_s, sums in self._blocks if sums[0, 0, peak]]
         if len(present) < _MIN_BLOCKS:
             return None
         blocks, scale = np.stack([sums for _, sums in present], axis=1), self._scale
         trials = _peak_heights(blocks.sum(axis=1, keepdims=True) - blocks)
         uncertainty_s = _jackknife_error(_peak_places(trials)) * scale.lag_step_s
         chance_height = scale.min_significance * _jackknife_error(trials[:, peak - near.start])
-        if heights[peak] < chance_height or uncertainty_s > scale.max_uncertainty_s:
+        if heights[peak] < chance_height or uncertainty_s > _UNCERTAINTY_PER_HEIGHT_S * heights[peak]:
             return None
         offset_s = self.offsets[peak - 1] + _peak_places(heights[None, peak - 1 : peak + 2])[0] * scale.lag_step_s
-        start_s = np.average([start_s for start_s, _ in present], weights=np.abs(blocks[-1, :, peak - near.start]))
+        start_s = np.average([start_s for start_s, _ in present], weights=np.abs(blocks[-1, :, 0, peak - near.start]))
         return Match(float(start_s) + scale.block_s / 2, float(offset_s), uncertainty_s)
 
 
 def _peak_heights(sums: np.ndarray) -> np.ndarray:
-    """From 6 x trials x lags: Pearson's coefficient, smoothed along the lags, above the broad swell around it."""
+    """6 x trials x nudges x lags to trials x lags: Pearson's coefficient above its broad swell, at the best nudge."""
     count, d, dd, c, cc, dc = sums
     spread = np.sqrt(((count * dd - d * d) * (count * cc - c * c)).clip(0))
     scores = np.divide(count * dc - d * c, spread, out=np.zeros_like(spread), where=spread > 1e-9 * count * count)
-    peak, swell = (cv2.GaussianBlur(scores, (0, 1), width) for width in (_PEAK_WIDTH, _SWELL_WIDTH))
-    return peak - swell
+    rows = scores.reshape(-1, scores.shape[-1])
+    peak, swell = (cv2.GaussianBlur(rows, (0, 1), width) for width in (_PEAK_WIDTH, _SWELL_WIDTH))
+    centre, left, right, up, down = (peak - swell).reshape(scores.shape).swapaxes(0, 1)
+    gain = _parabola_top(left, centre, right)[1] + _parabola_top(up, centre, down)[1] - 2 * centre
+    return centre + _NUDGE_CREDIT * gain
 
 
 def _peak_places(rows: np.ndarray) -> np.ndarray:
-    """The fractional index of each row's top, from a parabola through three values."""
+    """The fractional index of each row's top."""
     top = rows[:, 1:-1].argmax(axis=1) + 1
-    before, at, after = (rows[np.arange(len(rows)), top + step] for step in (-1, 0, 1))
-    return top + ((after - before) / np.maximum(2 * (2 * at - before - after), 1e-12)).clip(-1, 1)
+    return top + _parabola_top(*(rows[np.arange(len(rows)), top + step] for step in (-1, 0, 1)))[0]
+
+
+def _parabola_top(before: np.ndarray, at: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The place, from -1 to 1, and the height of the top of the parabola through three values."""
+    slope, bend = (after - before) / 2, (2 * at - before - after).clip(1e-12)
+    place = (slope / bend).clip(-1, 1)
+    return place, at + place * (slope - bend * place / 2)
 
 
 def _jackknife_error(trials: np.ndarray) -> float:

@@ -56,7 +56,7 @@ class _Reprojection:
         if self._only_resizes:
             resized = cv2.resize(depth, self._target.size, interpolation=cv2.INTER_NEAREST_EXACT)
             return np.where((resized > 0) & (resized < np.inf), resized, np.float32(0))
-        out = np.zeros((self._target.height, self._target.width), np.float32)
+        out = np.empty((self._target.height, self._target.width), np.float32)
         splat_nearest_surface(depth, *self._tables, out)
         return out
 

@@ -70,7 +70,7 @@ class Rig:
     def from_dict(cls, content: Any) -> Rig:
         """The inverse of `to_dict`."""
         version = _entries(content, "The rig", required=("version",))["version"]
-        if version != RIG_VERSION:
+        if version not in (RIG_VERSION, str(RIG_VERSION)):
             raise TrackdepthError(
                 f"The rig has version {brief(version)}, and this trackdepth reads version {RIG_VERSION}."
                 " Upgrade trackdepth, or calibrate again."

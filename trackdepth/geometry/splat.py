@@ -21,7 +21,7 @@ _ZERO, _HALF, _ONE, _TWO = np.float32(0), np.float32(0.5), np.float32(1), np.flo
 # not overlap, and vectorises. The padding gives the end pixels an empty neighbour, and avoids cache conflicts.
 _PLANE = MAX_SIDE_PX + 208
 _U, _V, _Z, _SCALE = range(16, 4 * _PLANE, _PLANE)
-_FIRST, _COLUMNS, _ROWS = range(0, 3 * _PLANE, _PLANE)
+_FIRST, _COLUMNS, _ROWS, _LISTED = range(0, 4 * _PLANE, _PLANE)
 
 
 @kernel
@@ -34,7 +34,7 @@ def splat_nearest_surface(
     same_surface: np.float32,
     out: np.ndarray,
 ) -> None:
-    """Draw `depth` (HxW) into `out`, which starts as zeros. All arrays are float32.
+    """Draw `depth` (HxW) into `out`, with 0 where nothing lands. All arrays are float32.
 
     rays: Hx2xW, the x and y that each pixel sees at a depth of 1.
     reach: likewise, but one row in ROWS_PER_REACH: half the width and height of each pixel's box, on a wall that is
@@ -46,8 +46,9 @@ def splat_nearest_surface(
     height, width = depth.shape
     projected = np.zeros((3, 4 * _PLANE), np.float32)
     above, row, below = projected[0], projected[1], projected[2]
-    boxes = np.empty(3 * _PLANE, np.int32)
+    boxes = np.empty(4 * _PLANE, np.int32)
     canvas = out.reshape(-1).view(np.uint32)
+    canvas[:] = 0
     _project_row(depth[0], rays[0], transform, optics, below)
     for y in range(height):
         above, row, below = row, below, above
@@ -116,15 +117,19 @@ def _box_row(
 
 @kernel
 def _paint_row(boxes: np.ndarray, z_bits: np.ndarray, stride: int, canvas: np.ndarray) -> None:
+    """Lists the boxes to paint, then those of over one pixel: a branch on either would often be mispredicted."""
+    listed = boxes[_LISTED:].view(np.uint32)
+    painted = larger = 0
     for i in range(len(z_bits)):
-        first, columns, rows = boxes[_FIRST + i], boxes[_COLUMNS + i], boxes[_ROWS + i]
-        if first < 0:
-            continue
-        z = z_bits[i]
-        if columns | rows == 0:
-            _keep_nearer(canvas, first, z)
-        elif columns | rows == 1:
-            _keep_nearer(canvas, first, z)
+        listed[np.uint64(painted)] = i
+        painted += boxes[_FIRST + i] >= 0
+    for i in listed[:painted]:
+        _keep_nearer(canvas, boxes[_FIRST + i], z_bits[i])
+        listed[np.uint64(larger)] = i
+        larger += (boxes[_COLUMNS + i] | boxes[_ROWS + i]) != 0
+    for i in listed[:larger]:
+        first, columns, rows, z = boxes[_FIRST + i], boxes[_COLUMNS + i], boxes[_ROWS + i], z_bits[i]
+        if (columns | rows) == 1:
             _keep_nearer(canvas, first + columns, z)
             _keep_nearer(canvas, first + rows * stride, z)
             _keep_nearer(canvas, first + rows * stride + columns, z)
