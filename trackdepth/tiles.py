@@ -48,31 +48,43 @@ def _row_pointers(context: Any, builder: Any, kinds: Any, values: Any, side: int
     image = context.make_array(kinds[0])(context, builder, values[0])
     items = cgutils.unpack_tuple(builder, values[1])
     *plane, y, x = (context.cast(builder, item, kind, types.intp) for item, kind in zip(items, kinds[1], strict=True))
-    rows = ([*plane, builder.add(y, y.type(row)), x] for row in range(side))
-    pointers = (cgutils.get_item_pointer(context, builder, kinds[0], image, row) for row in rows)
+    starts = ([*plane, builder.add(y, y.type(row)), x] for row in range(side))
+    pointers = (cgutils.get_item_pointer(context, builder, kinds[0], image, start) for start in starts)
     return [builder.bitcast(pointer, ir.VectorType(_FLOAT, side).as_pointer()) for pointer in pointers]
 
 
-def _holds_tiles(image: Any) -> bool:
-    return bool(image.dtype == types.float32 and image.layout == "C")
+def _load(context: Any, builder: Any, signature: Any, values: Any, side: int) -> Any:
+    parts = [builder.load(row, align=4) for row in _row_pointers(context, builder, signature.args, values, side)]
+    while len(parts) > 1:
+        joined = range(2 * parts[0].type.count)
+        parts = [_lanes(builder, a, b, joined) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]
+
+
+def _is_image(image: Any, dtype: Any = types.float32) -> bool:
+    return bool(image.dtype == dtype and image.layout == "C")
 
 
 def _loader(side: int) -> Any:
     @intrinsic
     def load(_: Any, image: Any, index: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            parts = [builder.load(row, align=4) for row in _row_pointers(context, builder, signature.args, values, side)]
-            while len(parts) > 1:
-                joined = range(2 * parts[0].type.count)
-                parts = [_lanes(builder, a, b, joined) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-            return parts[0]
-
-        return (Tile(side)(image, index), emit) if _holds_tiles(image) else None
+        return (Tile(side)(image, index), lambda *call: _load(*call, side)) if _is_image(image) else None
 
     return load
 
 
 tile4, tile8 = _loader(4), _loader(8)  # tile4(image, (y, x)) or tile4(planes, (plane, y, x))
+
+
+@intrinsic
+def color_tile(_: Any, image: Any, index: Any) -> Any:
+    """The 16 bytes of 2x2 pixels of a uint32 RGBA image."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pixels = builder.bitcast(_load(context, builder, signature, values, 2), ir.VectorType(ir.IntType(8), 16))
+        return builder.uitofp(pixels, signature.return_type.vector)
+
+    return (Tile(4)(image, index), emit) if _is_image(image, types.uint32) else None
 
 
 @intrinsic
@@ -82,7 +94,7 @@ def store(_: Any, image: Any, index: Any, tile: Any) -> Any:
             lanes = range(row * tile.side, (row + 1) * tile.side)
             builder.store(_lanes(builder, values[2], values[2], lanes), pointer, align=4)
 
-    return (types.none(image, index, tile), emit) if _holds_tiles(image) else None
+    return (types.none(image, index, tile), emit) if _is_image(image) else None
 
 
 def _elementwise(combine: Callable[..., Any]) -> Any:
@@ -123,7 +135,16 @@ def _keeping(comparison: str) -> Callable[..., Any]:
 
 
 def _less(builder: Any, a: Any, b: Any) -> Any:
-    return builder.uitofp(builder.fcmp_ordered("<", a, b), a.type)
+    return builder.select(builder.fcmp_ordered("<", a, b), a.type([1.0] * a.type.count), a.type(None))
+
+
+@intrinsic
+def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags, a, b = (_as_vector(context, builder, *pair, mask) for pair in zip(values, signature.args, strict=True))
+        return builder.select(builder.fcmp_ordered(">", flags, flags.type(None)), a, b)
+
+    return mask(mask, chosen, otherwise), emit
 
 
 minimum, maximum = _elementwise(_keeping("<")), _elementwise(_keeping(">"))

@@ -11,6 +11,7 @@ from trackdepth.models import choose_device, read_model, shipped_models
 
 # By architecture. Each is called as Predictor(model_file, device=..., threads=...).
 _PREDICTORS = {
+    "fast": "trackdepth.engine.fast.predictor:FastPredictor",
     "autodepthnet": "trackdepth.engine.paper_predictor:PaperPredictor",
 }
 MODELS = ("fast", "autodepthnet", "autodepthnet-separable", *BASELINES)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import insort
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from reprlib import repr as brief
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from trackdepth.engine.baselines import BASELINES
 from trackdepth.engine.catalog import load_predictor
-from trackdepth.engine.intake import DepthIntake, check_depth_fits
+from trackdepth.engine.intake import DepthIntake, Enlarge, check_depth_fits
 from trackdepth.engine.stream import Stream
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
@@ -48,7 +48,7 @@ class DepthEngine:
     ) -> None:
         self._size = None if size is None else checked_size(size)
         self._predictor = load_predictor(model, device=device, threads=threads)
-        self._enlarger = None
+        self._enlarger = None if model in BASELINES else cache(partial(_sharpener, device=device, threads=threads))
         self._use_rig(rig)
 
     @property
@@ -131,6 +131,12 @@ class DepthEngine:
                 f" at least {MIN_SIDE_PX} pixels a side."
             )
         return size
+
+
+def _sharpener(scale: int, *, device: Device, threads: int | None) -> Enlarge:
+    from trackdepth.superres import Sharpener
+
+    return Sharpener(scale, device=device, threads=threads)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Bringing raw depth onto the engine's output pixels."""
 
 from collections.abc import Callable
-from functools import cache
 
 import cv2
 import numpy as np
@@ -36,7 +35,7 @@ class DepthIntake:
     """Registers depth near its own resolution, at 1/2^n of the output, and enlarges it from there."""
 
     def __init__(self, rig: Rig | None, size: tuple[int, int], enlarger: Callable[[int], Enlarge] | None) -> None:
-        self._size, self._enlarger = size, enlarger and cache(enlarger)
+        self._size, self._enlarger = size, enlarger
         self._registration = None
         if rig is not None and not rig.is_aligned:
             self._scale = _scale_for(rig.color.resized(*size).fx / rig.depth.fx)
