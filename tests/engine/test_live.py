@@ -1,5 +1,7 @@
 import itertools
 import queue
+import subprocess
+import sys
 import threading
 import time
 
@@ -140,7 +142,9 @@ def test_a_stall_is_reported_and_closing_does_not_wait_for_the_camera(camera):
         live.wait(PATIENCE_S)
 
 
-class Endless(td.Source):
+class Endless:
+    rig = None
+
     def __init__(self, *first):
         self.first, self.has_finished = first, False
 
@@ -163,6 +167,13 @@ def test_depth_that_never_comes_is_an_error_and_depth_that_stops_is_a_warning():
         td.Live(Endless(depth(0)), model="hold", stall_timeout=0.05) as live,
     ):
         assert len(list(itertools.islice(live, 15))) == 15
+
+
+def test_a_program_may_exit_without_closing(tmp_path):
+    folder = write_tum_folder(tmp_path, color_times=np.arange(100) / 100)
+    script = "import sys, trackdepth as td; td.Live(sys.argv[1], model='dis').wait()"
+    finished = subprocess.run([sys.executable, "-c", script, folder], capture_output=True, timeout=120)
+    assert (finished.returncode, finished.stderr) == (0, b"")
 
 
 def test_closing_ends_the_threads_and_the_iteration():

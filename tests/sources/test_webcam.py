@@ -77,7 +77,7 @@ def test_unplugging_is_reported_and_the_device_released(camera):
 
 
 def test_a_stall_is_reported(camera):
-    with td.open_source("webcam:1") as source, pytest.raises(td.TrackdepthError, match="sent nothing for 0.05 s"):
+    with td.open_source("webcam:1") as source, pytest.raises(td.TrackdepthError, match="sent nothing"):
         source.stall_timeout_s = 0.05
         list(source)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import math
 import os
 import threading
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from trackdepth.models.devices import Device
 
 _CLOSE_WAIT_S = 0.25
+_LONGEST_TIMEOUT_S = 1e6  # Within what a lock can wait on every system.
 _INTERRUPTIBLE_WAIT_S = 0.2  # On Windows, Ctrl-C does not end a wait for a lock.
 
 
@@ -50,9 +52,8 @@ class Live:
         threads: int | None = None,
         stall_timeout: float = STALL_TIMEOUT_S,
     ) -> None:
-        if not 0 < stall_timeout <= threading.TIMEOUT_MAX:
+        if not stall_timeout > 0:
             raise TrackdepthError(f"Got stall_timeout={stall_timeout}; give a number of seconds above 0.")
-        self._stall_timeout_s = stall_timeout
         self._clock, self._inbox, self._outbox = CaptureClock(), Inbox(), Outbox()
         self._stop = threading.Event()
         self._error: tuple[BaseException, TracebackType | None] | None = None
@@ -64,16 +65,17 @@ class Live:
                 raise TrackdepthError(f"Got {brief(source)} as a source; give a FrameSource, a path or a name.")
             check_has_color_and_depth(source)
             # A file cannot be unplugged, and it may have long gaps or be slow to start.
-            self._can_stall = source.is_live if isinstance(source, Source) else True
+            is_file = isinstance(source, Source) and not source.is_live
+            self._stall_timeout_s = _LONGEST_TIMEOUT_S if is_file else min(stall_timeout, _LONGEST_TIMEOUT_S)
             self._new_engine = partial(DepthEngine, source.rig, model, device=device, threads=threads)
             self._engine_size = size or (live_size(source.rig.color.size) if source.rig else None)
             self._engine = self._new_engine(size=self._engine_size)
             warm_up(self._engine, self._engine_size)
             self._owned = owned.pop_all()
         self._predictor = self._start("predict", self._predict, self._outbox)
-        self._capturer = self._start(
-            "capture", partial(capture, source, self._inbox, self._clock, self._stop), self._inbox
-        )
+        capturing = partial(capture, source, self._inbox, self._clock, self._stop)
+        self._capturer = self._start("capture", capturing, self._inbox)
+        atexit.register(self._shut_down)  # Python may abort if it exits while a thread is in native code.
 
     @property
     def is_running(self) -> bool:
@@ -106,11 +108,8 @@ class Live:
 
     def close(self) -> None:
         """Stop, without waiting on a stuck camera. Raises a worker's error if nothing else has."""
-        self._stop.set()
-        self._inbox.end()
-        self._predictor.join()
-        self._owned.close()
-        self._capturer.join(_CLOSE_WAIT_S)
+        atexit.unregister(self._shut_down)
+        self._shut_down()
         if not self._is_error_reported:
             self._raise_error()
 
@@ -123,6 +122,13 @@ class Live:
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._is_error_reported |= kind is not None  # The caller's own error comes first.
         self.close()
+
+    def _shut_down(self) -> None:
+        self._stop.set()
+        self._inbox.end()
+        self._predictor.join()
+        self._owned.close()
+        self._capturer.join(_CLOSE_WAIT_S)
 
     def _raise_error(self) -> None:
         if self._error is not None:
@@ -147,7 +153,7 @@ class Live:
 
     def _predict(self) -> None:
         depth_seen_at_s = None
-        while work := self._inbox.take(self._stall_timeout_s if self._can_stall else None):
+        while work := self._inbox.take(self._stall_timeout_s):
             if self._engine_size is None:
                 self._fit_engine_to(work.color)
             for depth in work.depths:
