@@ -40,13 +40,13 @@ def test_network_runs_on_the_papers_area(size, working):
 
 
 @pytest.mark.parametrize("size", [(16, 16), (481, 271), (270, 480), (640, 480), (960, 540), (1280, 720)])
-def test_output_has_the_frames_size_and_little_between_surfaces(holding_model, size):
+def test_unchanged_depth_keeps_its_size_and_all_its_detail(holding_model, size):
     depth = box_before_wall(*size)
+    depth[:, 4] = 2  # a wire, too thin to survive shrinking
     frame = predicted(holding_model, depth)
     assert frame.depth.shape == frame.confidence.shape == depth.shape
     assert frame.depth.dtype == frame.confidence.dtype == np.float32
-    assert np.isclose(frame.depth, depth, rtol=0.01).mean() > 0.99
-    assert ((frame.depth > 1.1) & (frame.depth < 2.9)).mean() < 0.002
+    np.testing.assert_allclose(frame.depth, depth, rtol=1e-5)
 
 
 def test_small_holes_are_filled_with_less_confidence_and_blind_regions_stay_empty(holding_model):

@@ -2,20 +2,21 @@
 
 from functools import cache, partial
 
+import cv2
 import numpy as np
 
 from trackdepth.engine.holes import INVENTED_CONFIDENCE, blind_regions, fill_holes
 from trackdepth.engine.intake import resize_depth
 from trackdepth.engine.predictor import Keyframe, Moment
 from trackdepth.geometry.camera import Camera
-from trackdepth.models import ModelFile, load_runner
+from trackdepth.models import Device, ModelFile, load_runner
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import shrink_image
-from trackdepth.superres import SCALES
-from trackdepth.superres.sharpener import Sharpener
+from trackdepth.superres import SCALES, Sharpener
 
 WORKING_PIXELS = 480 * 270
-_HALF_TRUSTED_CHANGE = np.float32(0.05)  # as a share of the depth
+_NOTABLE_CHANGE = np.float32(0.03)  # as a share of the depth
+_TINY_M = np.float32(1e-6)
 
 
 def working_size(size: tuple[int, int]) -> tuple[int, int]:
@@ -25,28 +26,38 @@ def working_size(size: tuple[int, int]) -> tuple[int, int]:
 
 
 class PaperPredictor:
-    def __init__(self, model: ModelFile, *, device: str, threads: int | None) -> None:
+    def __init__(self, model: ModelFile, *, device: Device, threads: int | None) -> None:
         self._network = load_runner(model, device=device, threads=threads)
-        self._load_sharpener = cache(partial(Sharpener, device=device, threads=threads))
+        # The real-time DFN is quickest on the CPU, wherever the network runs.
+        self._load_sharpener = cache(partial(Sharpener, device="cpu", threads=threads))
 
     def start(self, camera: Camera) -> None:
         self._size, self._working_size = camera.size, working_size(camera.size)
-        shrink = camera.width / self._working_size[0]
-        scale = next((scale for scale in SCALES if scale >= shrink), SCALES[-1])
-        self._sharpener = self._load_sharpener(scale) if shrink > 1 else None
+        scale = next((scale for scale in SCALES if scale * self._working_size[0] >= camera.width), SCALES[-1])
+        self._sharpener = None if self._working_size == self._size else self._load_sharpener(scale)
 
     def picture(self, now: Moment) -> np.ndarray:
         return shrink_image(now.rgb, self._working_size).copy()
 
     def measure(self, key: Keyframe, motion: Motion) -> None:
         self._depth_then, self._color_then = fill_holes(resize_depth(key.depth, self._working_size)), key.picture
-        self._seen = (~blind_regions(key.depth)).astype(np.float32)
+        self._held, self._held_in_full = np.abs(self._depth_then), np.abs(fill_holes(key.depth))
+        step_nearby = cv2.morphologyEx(self._held, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        self._whole_change = step_nearby + _NOTABLE_CHANGE * self._held + _TINY_M
         self._trust = np.where(self._depth_then > 0, np.float32(1), np.float32(INVENTED_CONFIDENCE))
+        self._is_blind = blind_regions(key.depth)
 
     def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
         depth = self._network(self._depth_then[None, None], self._color_then[None], picture[None])[0][0, 0]
+        change = np.abs(depth - self._held)
         # The network gives no confidence, but it errs most where it changes the depth most.
-        change = np.abs(depth - np.abs(self._depth_then)) / (depth + np.float32(1e-6))
-        confidence = self._trust / (1 + change / _HALF_TRUSTED_CHANGE)
-        enlarged = resize_depth(self._sharpener(depth) if self._sharpener else depth, self._size)
-        return enlarged * self._seen, resize_depth(confidence, self._size) * self._seen
+        confidence = resize_depth(self._trust / (1 + change / (_NOTABLE_CHANGE * depth + _TINY_M)), self._size)
+        if self._sharpener:
+            depth = self._with_measured_detail(resize_depth(self._sharpener(depth), self._size), change)
+        depth[self._is_blind] = confidence[self._is_blind] = 0
+        return depth, confidence
+
+    def _with_measured_detail(self, enlarged: np.ndarray, change: np.ndarray) -> np.ndarray:
+        """Where the network left the depth nearly as it was, the measurement has detail that shrinking it lost."""
+        kept = cv2.resize(np.maximum(1 - change / self._whole_change, 0), self._size, interpolation=cv2.INTER_LINEAR)
+        return enlarged + np.square(np.square(kept)) * (self._held_in_full - enlarged)

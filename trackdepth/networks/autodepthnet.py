@@ -14,7 +14,6 @@ the decoder doubles it by a transposed convolution before each. docs/models.md l
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -116,15 +115,16 @@ def _two_convolutions(inputs: int, outputs: int, separable: bool) -> nn.Module:
 def _convolution(inputs: int, outputs: int, separable: bool) -> nn.Module:
     if not separable:
         return nn.Sequential(_initialized(nn.Conv2d(inputs, outputs, 3, padding=1)), nn.ReLU(inplace=True))
-    depthwise = _initialized(nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False), "linear")
+    depthwise = nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False)
+    depthwise.weight.data[:, :, 1, 1] += 0.8  # near the identity and of about unit gain, which trains faster
     return nn.Sequential(depthwise, _initialized(nn.Conv2d(inputs, outputs, 1)), nn.ReLU(inplace=True))
 
 
-def _initialized(layer: nn.Conv2d | nn.ConvTranspose2d, activation: Literal["relu", "linear"] = "relu") -> nn.Module:
+def _initialized(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Module:
     """He's initialisation: with no normalisation layers, it alone keeps the signal alive through the bottleneck."""
-    nn.init.kaiming_normal_(layer.weight, nonlinearity=activation)
-    if layer.bias is not None:
-        nn.init.zeros_(layer.bias)
+    weight, bias = layer.parameters()
+    nn.init.kaiming_normal_(weight, nonlinearity="relu")
+    nn.init.zeros_(bias)
     return layer
 
 

@@ -32,7 +32,7 @@ COLOR_RATES_HZ = (30, 60, 240)  # a faster camera blurs less
 MAX_RECORDED_FRAMES = 3000  # 2 GB
 VALIDATION_AGES = (1, 2, 3)
 VALIDATION_PAIRS = 24
-STILL_ERROR = 0.02  # as a share of the depth; keeps crops in which nothing moves from ruling the loss
+STILL_ERROR = 0.01  # as a share of the depth; keeps crops in which nothing moves from ruling the loss
 
 
 class AutoDepthNetTask(Task):
@@ -40,12 +40,16 @@ class AutoDepthNetTask(Task):
     examples_name = "frames"
     batch_size = 4
     optimizer = "muon"
-    learning_rate = 2e-3
     fine_tuning_rate_factor = 0.05
-    weight_decay = 0.02
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._separable = name.endswith("-separable")
+        # With no normalisation layers, only a strong decay keeps the weights from growing until training diverges.
+        self.learning_rate, self.weight_decay = (4e-3, 0.1) if self._separable else (1.6e-3, 0.3)
 
     def network_options(self) -> dict[str, Any]:
-        return {"separable": self.name.endswith("-separable")}
+        return {"separable": self._separable}
 
     def synthetic_examples(self, seed: int) -> Examples:
         random = np.random.default_rng(seed).spawn(1)[0]  # apart from the scene's own numbers

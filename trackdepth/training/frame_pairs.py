@@ -15,10 +15,10 @@ MOTION_CELL_PX = 30
 MAX_ZOOM = 1.35
 MAX_STRETCH = 1.15
 MAX_TILT_RAD = 0.2
-SHAKEN_SHARE = 0.3  # of pairs, which get a camera motion on top of their own
-MAX_SHAKE_PX = 40.0
+SHAKEN_SHARE = 0.25  # of pairs, which get a camera motion on top of their own
+MAX_SHAKE_PX = 60.0
 MAX_SHAKE_RAD = 0.08
-MAX_MISREGISTRATION_PX = 2.5
+MAX_MISREGISTRATION_PX = 4.0
 MAX_RELIEF_FACTOR = 1.8  # on log depth: flatter and deeper scenes
 
 

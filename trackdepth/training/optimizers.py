@@ -11,6 +11,7 @@ from trackdepth.training.task import Task
 
 MIN_MUON_WIDTH = 8  # thinner weights (biases, depthwise filters, a head) are left to AdamW
 MUON_MOMENTUM = 0.95
+ADAM_BETAS = (0.9, 0.99)
 ADAM_UPDATE_RMS = 0.2  # Muon's updates are scaled to this, so that one learning rate serves both optimisers
 NEWTON_SCHULZ_STEPS = 5
 NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.7750, 2.0315)
@@ -22,10 +23,8 @@ def build_optimizers(task: Task, network: nn.Module, learning_rate: Tensor) -> l
     others = [p for p in trained if not any(p is matrix for matrix in matrices)]
     optimizers: list[Optimizer] = []
     if others:
-        on_gpu = learning_rate.is_cuda
-        optimizers.append(
-            AdamW(others, learning_rate, (0.9, 0.99), weight_decay=task.weight_decay, fused=on_gpu, capturable=on_gpu)
-        )
+        on_gpu, decay = learning_rate.is_cuda, 0.0 if matrices else task.weight_decay
+        optimizers.append(AdamW(others, learning_rate, ADAM_BETAS, weight_decay=decay, fused=on_gpu, capturable=on_gpu))
     if matrices:
         optimizers.append(Muon(matrices, {"lr": learning_rate, "weight_decay": task.weight_decay}))
     return optimizers

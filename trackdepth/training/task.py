@@ -39,7 +39,7 @@ class Task(ABC):
     optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate = 1e-3
     fine_tuning_rate_factor = 0.3
-    weight_decay = 0.0
+    weight_decay = 0.0  # with Muon, only on the layers that it takes
     max_gradient_norm = 1.0
     bfloat16 = True  # whether `loss` runs under autocast on a GPU
 
