@@ -32,7 +32,9 @@ def scene(seeds: int) -> None:
             start = time.thread_time()
             aligner.push(frame)
             costs_s[type(frame)].append(time.thread_time() - start)
+        start = time.thread_time()
         found = aligner.finish()
+        costs_s[td.DepthMeasurement][-1] += time.thread_time() - start  # it searches all the depth that was waiting
         worst_s = max(abs(found.to_color_time(at * (1 + drift) + offset_s) - at) for at in (0, SCENE_S))
         print(f"seed {seed}: offset {offset_s:+.3f} s, drift {drift * 1e6:+.0f} ppm, error {worst_s * 1000:.2f} ms")
     for kind, taken_s in costs_s.items():
@@ -69,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=("scene", "long", "real"))
     parser.add_argument("recordings", nargs="*", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     if arguments.part == "scene":

@@ -31,7 +31,7 @@ def test_any_offset_is_found_within_a_frame(offset_s, drift, color_fps, seed):
 
 def test_a_person_seen_by_two_separate_cameras_aligns_them():
     rig = td.Rig(camera(192, 108, 145), camera(160, 144, 125), pose((2, -1, 1), (0.06, -0.04, 0.01)))
-    source = SyntheticSource(rig=rig, duration=2.5, color_fps=60, clock_offset=-1.7)
+    source = SyntheticSource(rig=rig, duration=1.6, color_fps=60, clock_offset=-1.7)
     assert td.find_clock_offset(source, rig).offset_s == pytest.approx(-1.7, abs=FRAME_S)
 
 

@@ -36,5 +36,7 @@ def test_the_kernel_matches_its_plain_statement():
     out = np.ones((67, 101), np.float32)
     arrays = [np.ascontiguousarray(array, np.float32) for array in (depth, *planar, transform, optics)]
     splat_nearest_surface(*arrays, np.float32(0.04), out)
-    agrees = np.isclose(out, plain_splat(depth, source, target, transform, reach[np.arange(31) // ROWS_PER_REACH], 0.04), rtol=1e-5)
+    agrees = np.isclose(
+        out, plain_splat(depth, source, target, transform, reach[np.arange(31) // ROWS_PER_REACH], 0.04), rtol=1e-5
+    )
     assert agrees.mean() > 0.999  # a box's edge may round the other way in float32

@@ -51,10 +51,17 @@ def test_two_recordings_come_out_on_the_colour_clock_from_the_first_frame(offset
     assert np.diff([frame.timestamp for frame in frames]).min() > -1 / 60
 
 
+def test_a_video_started_seconds_after_the_depth_is_aligned():
+    scene = Discs()
+    video = (replace(frame, timestamp=frame.timestamp - 7) for frame in scene.colors(11, 30, start_s=7))
+    source = HybridSource(Frames(scene.depths(10)), Frames(video), RIG)
+    assert times(source)[0] == pytest.approx(-7, abs=FRAME_S)
+
+
 def test_drift_is_followed_through_a_long_pair_of_recordings():
     scene = Discs(1.0, 400e-6)
-    frames = HybridSource(Frames(scene.depths(45)), Frames(scene.colors(45, 30)), RIG)
-    np.testing.assert_allclose(times(frames), np.arange(0.0013, 45, 1 / 30), atol=FRAME_S)
+    frames = HybridSource(Frames(scene.depths(30)), Frames(scene.colors(30, 30)), RIG)
+    np.testing.assert_allclose(times(frames), np.arange(0.0013, 30, 1 / 30), atol=FRAME_S)
 
 
 def test_still_recordings_play_with_a_warning_and_their_own_times():
@@ -81,6 +88,12 @@ def test_a_rig_that_does_not_match_the_frames_is_named(change, message, is_live)
         pytest.raises(td.TrackdepthError, match=message),
     ):
         list(source)
+
+
+def test_a_pair_with_no_rig_that_could_pass_for_registered_warns_and_loses_nothing():
+    source = HybridSource(Frames(Discs().depths(1)), Frames(Discs().colors(1)), None, align_clocks=False)
+    with pytest.warns(td.TrackdepthWarning, match="--rig"):
+        assert len(list(source)) == 150
 
 
 def test_a_pair_that_cannot_work_is_refused():

@@ -116,7 +116,7 @@ def checked_size(size: Any) -> tuple[int, int]:
     pair = tuple(size) if np.iterable(size) else ()
     if len(pair) != 2 or not all(_is_number(side) and 1 <= side <= MAX_SIDE_PX and side % 1 == 0 for side in pair):
         raise TrackdepthError(
-            f"Got the size {brief(size)}; give a width and a height as numbers of whole pixels, from 1 to {MAX_SIDE_PX}."
+            f"Got the size {brief(size)}; give width and height as numbers of whole pixels, from 1 to {MAX_SIDE_PX}."
         )
     return int(pair[0]), int(pair[1])
 

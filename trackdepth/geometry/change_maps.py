@@ -20,7 +20,7 @@ from trackdepth.inputs import checked_color, checked_depth
 
 MAX_COLOR_MAPS_PER_S = 130.0  # every other frame at 240 fps: the peak that they sample is far wider
 MAX_DEPTH_MAPS_PER_S = 40.0
-# No rig is exact, and a pixel of misregistration looks like 10 ms to a slow body. So depth is also tried a little aside.
+# No rig is exact, and a pixel of misregistration looks like 10 ms to a slow body. Depth is also tried a little aside.
 NUDGES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))
 
 _SPAN_S = 1 / 30

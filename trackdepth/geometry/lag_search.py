@@ -19,7 +19,7 @@ _MAX_BLOCKS = 60
 _MIN_OVERLAP = 0.5  # of the best overlap; a lag at which the streams barely meet can correlate by chance
 _MAX_RIVAL_SHARE = 0.7
 _NUDGE_CREDIT = 0.8  # where a nudge and a lag explain the motion equally well, the rig is believed
-_UNCERTAINTY_PER_HEIGHT_S = 0.15  # a low peak must stand the stiller: a similar gesture at another time makes one too
+_UNCERTAINTY_PER_HEIGHT_S = 0.15  # a low peak must be the steadier: a like gesture at another time makes one too
 # In lag steps: the peak's own width, the swell that it must stand out from, and how far away another peak is a rival.
 _PEAK_WIDTH, _SWELL_WIDTH, _PEAK_REACH = 4, 12, 25
 

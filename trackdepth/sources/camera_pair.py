@@ -52,6 +52,7 @@ class CameraPair:
         self._depth_source, self._color_source = depth_source, color_source
         self._changed = threading.Condition()
         self._is_closed = False
+        self._readers: list[threading.Thread] = []
 
     def arrivals(self) -> Iterator[tuple[float, Frame]]:
         """Each frame with its `time.perf_counter()` of arrival. Raises a camera's error, or that it has stalled."""
@@ -62,9 +63,12 @@ class CameraPair:
             _Feed("colour", self._color_source, ColorFrame, deque(maxlen=_QUEUED_COLORS)),
         )
         abandoned = threading.Event()
+        self._readers = []
         for feed in feeds:
             name = f"trackdepth-{feed.name}-camera"
-            threading.Thread(target=self._read, args=(feed, abandoned), name=name, daemon=True).start()
+            reader = threading.Thread(target=self._read, args=(feed, abandoned), name=name, daemon=True)
+            reader.start()
+            self._readers.append(reader)
         try:
             while arrival := self._next_arrival(feeds):
                 yield arrival
@@ -76,6 +80,11 @@ class CameraPair:
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
+
+    def join(self) -> None:
+        """Wait for the readers, but not for one that is stuck in a driver."""
+        for reader in self._readers:
+            reader.join(POLL_S)
 
     def _next_arrival(self, feeds: tuple[_Feed, _Feed]) -> tuple[float, Frame] | None:
         with self._changed:

@@ -14,6 +14,7 @@ from trackdepth.geometry.camera import check_image_fits
 from trackdepth.geometry.clocks import ClockAligner, ClockOffset
 from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import checked_time
+from trackdepth.motion.view import has_shape_of
 from trackdepth.sources.camera_pair import ArrivalClock, CameraPair
 from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame, FrameSource, Source
 from trackdepth.sources.timing import check_depth_delay, interleave
@@ -61,7 +62,7 @@ class HybridSource(Source):
     def __iter__(self) -> Iterator[Frame]:
         frames = self._from_cameras(self._cameras) if self._cameras else self._from_files()
         newest_depth_s = -math.inf
-        for frame in frames:
+        for frame in frames if self.rig else _warning_if_shaped_alike(frames):
             if isinstance(frame, DepthMeasurement):
                 if frame.timestamp <= newest_depth_s:  # a better offset has just set the clock back
                     continue
@@ -75,6 +76,8 @@ class HybridSource(Source):
             getattr(self.color_source, "close", lambda: None)()
         finally:
             getattr(self.depth_source, "close", lambda: None)()
+        if self._cameras:
+            self._cameras.join()
 
     def _from_files(self) -> Iterator[Frame]:
         colors, depths = self._only(ColorFrame, self.color_source), self._only(DepthMeasurement, self.depth_source)
@@ -157,3 +160,20 @@ class HybridSource(Source):
         # An aligned rig also takes depth at a fraction of the colour's size, which the engine checks.
         elif self.rig and isinstance(frame, DepthMeasurement) and not self.rig.is_aligned:
             check_image_fits(frame.depth, self.rig.depth, "depth")
+
+
+def _warning_if_shaped_alike(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """The engine refuses unregistered depth by its shape. Where the shapes happen to match, only this would tell."""
+    color_size = depth_size = None
+    for frame in frames:
+        yield frame
+        if isinstance(frame, ColorFrame):
+            color_size = frame.rgb.shape[1], frame.rgb.shape[0]
+        else:
+            depth_size = frame.depth.shape[1], frame.depth.shape[0]
+        if color_size and depth_size:
+            if has_shape_of(depth_size, color_size):
+                message = "Two sources have no rig. That will do for calibration; to predict depth, give --rig."
+                warnings.warn(message, TrackdepthWarning, stacklevel=2)
+            break
+    yield from frames
