@@ -13,7 +13,7 @@ from trackdepth.superres.layout import PATCH_SIDE
 
 PADDING_PX = PATCH_SIDE // 2
 PATCH_LIMIT = 2.0  # of a patch's values, where its cell's own samples span -1 to 1
-_OWN_SAMPLE_HEAD_START = float32(0.25)  # in the same unit, at x2; a pixel changes surface only on good evidence
+OWN_SAMPLE_HEAD_START = float32(0.25)  # in the same unit, at x2; a pixel changes surface only on good evidence
 
 
 def pad(depth: np.ndarray) -> np.ndarray:
@@ -83,7 +83,7 @@ def paint_edges(out: np.ndarray, padded: np.ndarray, edges: np.ndarray, answers:
         for corner in range(4):
             readings[corner] = padded[y + corner // 2, x + corner % 2]
             slacks[corner] = _slack(padded, y + corner // 2, x + corner % 2)
-        head_start = _OWN_SAMPLE_HEAD_START * half_spans[index] * float32(2 / scale)
+        head_start = OWN_SAMPLE_HEAD_START * half_spans[index] * float32(2 / scale)
         top, left = _first_pixel(y, scale), _first_pixel(x, scale)
         for row in range(max(-top, 0), min(out.shape[0] - top, scale)):
             for column in range(max(-left, 0), min(out.shape[1] - left, scale)):
@@ -135,7 +135,7 @@ def _extremes(padded: np.ndarray, y: int, x: int) -> tuple[float, float]:
 
 
 @inlined
-def _slack(padded: np.ndarray, y: int, x: int) -> float:
+def _slack(padded: np.ndarray, y: int, x: int) -> float32:
     """How far a sample's own surface can rise or fall within half a pixel of it."""
     across = _steady_slope(padded[y, x - 1], padded[y, x], padded[y, x + 1])
     down = _steady_slope(padded[y - 1, x], padded[y, x], padded[y + 1, x])
@@ -143,7 +143,7 @@ def _slack(padded: np.ndarray, y: int, x: int) -> float:
 
 
 @inlined
-def _steady_slope(before: float, here: float, after: float) -> float:
+def _steady_slope(before: float32, here: float32, after: float32) -> float32:
     """The lesser of two steps that go the same way, so that a step between flat surfaces counts for nothing."""
     first, second = here - before, after - here
     slope = max(max(min(first, second), -max(first, second)), float32(0))

@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from trackdepth.errors import TrackdepthError
-from trackdepth.sources.images import NO_READING
-from trackdepth.sources.images import opened_image
+from trackdepth.sources.images import NO_READING, opened_image
 
 DEPTH_MAP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
 

@@ -112,7 +112,7 @@ def _figure(rng: Generator, side: int) -> np.ndarray:
     thickness = max(2, round(side * rng.uniform(0.02, 0.12))) if rng.random() < 0.25 else cv2.FILLED
     for _ in range(rng.integers(1, 6)):
         box = side * rng.uniform(0.3, 0.7, 2), side * rng.uniform(0.08, 0.58, 2), rng.uniform(0, 180)
-        cv2.ellipse(mask, box, (1,), thickness)  # type: ignore[call-overload]
+        cv2.ellipse(mask, box, (1,), thickness)  # type: ignore[arg-type]
     return mask
 
 

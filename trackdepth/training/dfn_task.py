@@ -59,7 +59,7 @@ class DFNTask(SheetTask):
     architecture = "dfn"
     examples_name = "dfn-sheets"
     batch_size = 32
-    learning_rate = 2e-3
+    learning_rate = 2.5e-3
     weight_decay = 0.02
 
     def network_options(self) -> dict[str, Any]:

@@ -11,16 +11,19 @@ from torch.nn import functional
 
 from trackdepth.networks.network import Network
 from trackdepth.superres import cells
+from trackdepth.superres.holes import fill_from_nearest
 from trackdepth.superres.layout import PATCH_SIDE
 from trackdepth.superres.sharpener import MIN_STEP_SHARE
+from trackdepth.synthetic import SyntheticSource
 from trackdepth.training.depth_sheets import log_uniform, smooth_noise
 from trackdepth.training.dfn_task import Sheets, SheetTask
 from trackdepth.training.task import Examples, Tensors
 
 CHANNELS = {2: 16, 4: 32, 8: 32, 16: 48}
+_ROOM_SIZE = (640, 480)
 _SAMPLINGS_PER_SHEET = 3
-_EDGES_PER_SAMPLING = 500
-_GENTLE_CELLS_PER_SAMPLING = 60  # slopes and noise, which reach the network when no step is too small for it
+_EDGES_PER_SAMPLING = 400
+_GENTLE_CELLS_PER_SAMPLING = 30  # slopes and noise, which reach the network when no step is too small for it
 _LEVEL_METRES = 150.0  # depth is this over disparity
 
 
@@ -36,17 +39,26 @@ class RealtimeDFNTask(SheetTask):
     def network_options(self) -> dict[str, Any]:
         return {"scale": self.scale, "channels": CHANNELS[self.scale]}
 
+    def synthetic_examples(self, seed: int) -> Examples:
+        """Sheets give many outlines, and a rendered room gives people, floors and the faults of each kind of sensor."""
+        rng, source = np.random.default_rng(seed), SyntheticSource(seed, "varied", size=_ROOM_SIZE)
+        measured, clean = source.measure_at(0.0).depth, source.truth_at(0.0).depth
+        parts = [super().synthetic_examples(seed)]
+        for _ in range(_SAMPLINGS_PER_SHEET * self.scale // 2):
+            parts.append(self._cut_cells(rng, _sample(rng, measured, self.scale), fill_from_nearest(measured)))
+            parts.append(self._cut_cells(rng, _sense(rng, clean, self.scale), clean))
+        return _joined(parts)
+
     def examples_from(self, sheets: Sheets, rng: Generator) -> Examples:
         parts = []
         for surface, objects in sheets:
             for _ in range(_SAMPLINGS_PER_SHEET):
-                placed = np.rot90(objects, rng.integers(4))
+                placed = np.rot90(objects, int(rng.integers(4)))
                 truth = _LEVEL_METRES / np.maximum(surface * rng.uniform(0.3, 0.9), placed).clip(min=1)
                 if self.scale <= 4 and rng.random() < 0.5:
                     truth = truth[::2, ::2]  # things are fewer pixels wide on a depth camera than in a sheet
-                parts.append(self._cut_cells(rng, truth))
-        patches, answers = map(np.concatenate, zip(*parts, strict=True))
-        return {"patches": patches.astype(np.float16), "answers": answers.astype(np.float16)}
+                parts.append(self._cut_cells(rng, _sense(rng, truth, self.scale), truth))
+        return _joined(parts)
 
     def draw_batch(self, examples: Tensors, size: int) -> Tensors:
         """An eighth of the batch in each of a square's eight orientations."""
@@ -68,33 +80,42 @@ class RealtimeDFNTask(SheetTask):
         side_by_side = network(patches.reshape(1, 1, -1, PATCH_SIDE**2).permute(0, 3, 1, 2))
         return side_by_side.reshape(self.scale, -1, self.scale).transpose(0, 1)
 
-    def _cut_cells(self, rng: Generator, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scale, padded = self.scale, cells.pad(_sense(rng, truth, self.scale))
+    def _cut_cells(self, rng: Generator, coarse: np.ndarray, truth: np.ndarray) -> Examples:
+        scale, padded = self.scale, cells.pad(coarse)
         found = []
         for min_step_share, most in ((MIN_STEP_SHARE, _EDGES_PER_SAMPLING), (0.0, _GENTLE_CELLS_PER_SAMPLING)):
             uneven, _ = cells.find_cells(padded, min_step_share)
             found.append(uneven[rng.choice(len(uneven), min(most, len(uneven)), replace=False)])
         chosen = np.concatenate(found)
-        across = len(truth) // scale + 1
-        blocks = np.pad(truth, scale // 2, mode="edge").reshape(across, scale, across, scale)
+        blocks = np.pad(truth, scale // 2, mode="edge").reshape(len(coarse) + 1, scale, -1, scale)
         rows, columns = (chosen - (cells.PADDING_PX - 1)).T
         middles, half_spans = (values[:, None, None] for values in cells.cell_ranges(padded, chosen))
         answers = ((blocks[rows, :, columns] - middles) / half_spans).clip(-1, 1)
-        return cells.gather_patches(padded, chosen).T.reshape(-1, PATCH_SIDE, PATCH_SIDE), answers
+        patches = cells.gather_patches(padded, chosen).T.reshape(-1, PATCH_SIDE, PATCH_SIDE)
+        return {"patches": patches.astype(np.float16), "answers": answers.astype(np.float16)}
+
+
+def _sample(rng: Generator, depth: np.ndarray, scale: int) -> np.ndarray:
+    """One pixel of each block, mostly from its middle."""
+    row, column = rng.integers(scale, size=2) if rng.random() < 0.25 else scale // 2 - rng.integers(2, size=2)
+    return depth[row::scale, column::scale].copy()
 
 
 def _sense(rng: Generator, truth: np.ndarray, scale: int) -> np.ndarray:
-    """One pixel of each block, mostly from its middle, with noise that grows with distance, and holes."""
-    row, column = rng.integers(scale, size=2) if rng.random() < 0.15 else scale // 2 - rng.integers(2, size=2)
-    depth = truth[row::scale, column::scale]
-    side = len(depth)
-    noise = rng.standard_normal(depth.shape, np.float32) * log_uniform(rng, 1e-4, 4e-3)
-    depth = depth * (1 + noise * depth.clip(max=5))
+    """Samples with noise that grows with distance, often with holes, and at times with edges as soft as a network's."""
+    depth = _sample(rng, truth, scale)
+    if rng.random() < 0.12:
+        return cv2.GaussianBlur(depth, (5, 5), rng.uniform(0.3, 1.0))
+    depth *= 1 + rng.standard_normal(depth.shape, np.float32) * log_uniform(rng, 1e-4, 2e-3) * depth.clip(max=5)
     if rng.random() < 0.6:
         is_edge = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 2 * MIN_STEP_SHARE * depth
-        patchiness = smooth_noise(rng, side, log_uniform(rng, 1, 10))
+        patchiness = smooth_noise(rng, max(depth.shape), log_uniform(rng, 1, 10))[: depth.shape[0], : depth.shape[1]]
         depth[patchiness > np.where(is_edge, rng.uniform(0, 2), rng.uniform(1.5, 3))] = 0
     return depth
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _in_all_orientations(squares: Tensor) -> Tensor:
