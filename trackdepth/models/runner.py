@@ -33,7 +33,7 @@ class CpuRunner:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 3
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # threads spin only inside a call
         self._session = onnxruntime.InferenceSession(model.content, options, providers=["CPUExecutionProvider"])
         self._input_names = [argument.name for argument in self._session.get_inputs()]
         self._output_names = [output.name for output in self._session.get_outputs()]
