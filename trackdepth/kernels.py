@@ -1,14 +1,18 @@
 """How every per-pixel kernel is compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Every fast-math licence except assuming that NaN and infinity never occur.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+# A bare Python float would make a kernel's arithmetic double precision. Kernels annotate either kind as `float`.
+float32: Any = np.float32
 
 
 def kernel(function: Function) -> Function:

@@ -1,19 +1,26 @@
 """Small square tiles of an image as single values inside kernels.
 
 A tile is one LLVM vector, so arithmetic on it is SIMD on every processor; numba does not vectorise loops this short
-by itself. Tiles take + - * / and abs, with each other or with numbers, and `<` gives a tile of ones and zeros.
+by itself. Tiles take + - * / and abs, with each other or with numbers, and `<` and `>` give a tile of ones and zeros.
 Nothing here checks bounds.
 """
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
+from trackdepth.kernels import inlined
+
+AnyTile = Any  # for annotations: a tile exists only in compiled code
+Tiles = tuple[AnyTile, ...]
+
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _FLOAT, _LANE = ir.FloatType(), ir.IntType(32)
 _FAST = ("nsz", "arcp", "contract", "reassoc")
 
@@ -47,9 +54,11 @@ def _row_pointers(context: Any, builder: Any, kinds: Any, values: Any, side: int
     """Where each row of a tile starts, given an image and the index of the tile's top left pixel."""
     image = context.make_array(kinds[0])(context, builder, values[0])
     items = cgutils.unpack_tuple(builder, values[1])
-    *plane, y, x = (context.cast(builder, item, kind, types.intp) for item, kind in zip(items, kinds[1], strict=True))
-    starts = ([*plane, builder.add(y, y.type(row)), x] for row in range(side))
-    pointers = (cgutils.get_item_pointer(context, builder, kinds[0], image, start) for start in starts)
+    index = [context.cast(builder, item, kind, types.intp) for item, kind in zip(items, kinds[1], strict=True)]
+    pointers = [cgutils.get_item_pointer(context, builder, kinds[0], image, index)]
+    width = cgutils.unpack_tuple(builder, image.shape)[-1]
+    while len(pointers) < side:
+        pointers.append(builder.gep(pointers[-1], [width]))
     return [builder.bitcast(pointer, ir.VectorType(_FLOAT, side).as_pointer()) for pointer in pointers]
 
 
@@ -68,7 +77,7 @@ def _is_image(image: Any, dtype: Any = types.float32) -> bool:
 def _loader(side: int) -> Any:
     @intrinsic
     def load(_: Any, image: Any, index: Any) -> Any:
-        return (Tile(side)(image, index), lambda *call: _load(*call, side)) if _is_image(image) else None
+        return (Tile(side)(image, index), partial(_load, side=side)) if _is_image(image) else None
 
     return load
 
@@ -164,8 +173,14 @@ _define(operator.sub, _arithmetic("fsub"))
 _define(operator.mul, _arithmetic("fmul"))
 _define(operator.truediv, _arithmetic("fdiv"))
 _define(operator.lt, _less)
+_define(operator.gt, lambda builder, a, b: _less(builder, b, a))
 
 
 @overload(abs)
 def _abs(tile):  # type: ignore[no-untyped-def]
     return (lambda tile: maximum(tile, 0 - tile)) if isinstance(tile, Tile) else None
+
+
+@inlined
+def between(start: AnyTile, end: AnyTile, share: float) -> AnyTile:
+    return start + (end - start) * share

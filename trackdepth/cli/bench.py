@@ -12,7 +12,6 @@ from trackdepth.engine.engine import DepthEngine
 from trackdepth.errors import TrackdepthError
 from trackdepth.evaluation.footage import registered_pairs
 from trackdepth.evaluation.speed import measure_speed
-from trackdepth.geometry.rig import Rig
 from trackdepth.sources.opening import open_source
 
 _MOST_PAIRS = 60
@@ -21,7 +20,9 @@ _SETTINGS = ((None, 0.0), (None, 0.1), (1, 0.0))  # threads, and the depth's del
 
 def bench(
     source: Annotated[str, typer.Argument(metavar="[SOURCE]", help="The footage to time on.")] = "synthetic",
-    size: Annotated[list[str] | None, typer.Option(metavar="WxH", help="Repeatable. [default: 480x270, 960x540]")] = None,
+    size: Annotated[
+        list[str] | None, typer.Option(metavar="WxH", help="Repeatable. [default: 480x270, 960x540]")
+    ] = None,
     frames: Annotated[int, typer.Option(min=8, help="Colour frames timed for each row.")] = 480,
     model: ModelOption = "fast",
     device: DeviceOption = "auto",
@@ -37,17 +38,18 @@ def bench(
     runs: list[dict[str, Any]] = []
     for fitted, (threads, delay) in progress(product(sizes, _SETTINGS), "Timing", len(sizes) * len(_SETTINGS)):
         pairs = [pair.fitted(fitted) for pair in footage]
-        engine = DepthEngine(pairs[0].camera and Rig.aligned(pairs[0].camera), model, device=device, threads=threads)
+        engine = DepthEngine(pairs[0].rig, model, device=device, threads=threads)
         speed = measure_speed(engine, pairs, frames=frames, depth_delay=delay)
         figures = asdict(speed) | {"fps": 1000 / speed.mean_ms, "times_faster": speed.times_faster}
         runs.append({"size": fitted, "threads": threads, "depth_delay_ms": delay * 1000} | figures)
     if json:
         print_json({"source": source, "model": model, "runs": runs})
     else:
-        columns = ("Size", "Threads", "Delay ms", "Mean ms", "p99 ms", "fps", "Farneback ms", "Faster")
+        columns = ("Size", "Threads", "Delay ms", "Mean ms", "p99 ms", "fps", "Farneback ms", "Times faster")
         print_table(columns, map(_row, runs), f"{model} on {source}")
 
 
-def _row(run: dict[str, Any]) -> list[str]:
-    cells = "{size[0]}x{size[1]} {threads} {depth_delay_ms:.0f} {mean_ms:.2f} {p99_ms:.2f} {fps:.0f} {farneback_ms:.1f} {times_faster:.1f}x"
-    return cells.format_map(run | {"threads": run["threads"] or "default"}).split()
+def _row(run: dict[str, Any]) -> list[object]:
+    digits = {"depth_delay_ms": 0, "mean_ms": 2, "p99_ms": 2, "fps": 0, "farneback_ms": 1, "times_faster": 1}
+    figures = (f"{run[name]:.{places}f}" for name, places in digits.items())
+    return ["{}x{}".format(*run["size"]), run["threads"] or "default", *figures]

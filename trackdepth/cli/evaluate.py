@@ -20,9 +20,12 @@ SCORE_COLUMNS = ("RMSE", "RMSE / hold", "Wrong pixels", "Wrong / hold")
 def evaluate(
     source_arguments: SourceArguments,
     age: Annotated[
-        list[int] | None, typer.Option(metavar="K", help="How many frames old the depth is; repeatable. [default: 1, 3]")
+        list[int] | None,
+        typer.Option(metavar="K", help="How many frames old the depth is; repeatable. [default: 1, 3]"),
     ] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="Crop and resize the recording to this first.")] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Crop and resize the recording to this first.")
+    ] = None,
     model: ModelOption = "fast",
     device: DeviceOption = "auto",
     json: JsonOption = False,

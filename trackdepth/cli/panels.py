@@ -58,7 +58,9 @@ class SideBySide:
 def _captioned(panel: np.ndarray, text: str) -> np.ndarray:
     height = max(round(panel.shape[0] * _CAPTION_HEIGHT), 16)
     bar = np.full((height, panel.shape[1], 3), 24, np.uint8)
-    cv2.putText(bar, text, (height // 3, height * 3 // 4), cv2.FONT_HERSHEY_SIMPLEX, height / 44, (235,) * 3, 1, cv2.LINE_AA)
+    cv2.putText(
+        bar, text, (height // 3, height * 3 // 4), cv2.FONT_HERSHEY_SIMPLEX, height / 44, (235,) * 3, 1, cv2.LINE_AA
+    )
     return np.vstack([bar, panel])
 
 

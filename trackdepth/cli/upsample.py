@@ -20,7 +20,7 @@ from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.rig import Rig
 from trackdepth.motion.view import shrink_image
 from trackdepth.sources.recorder import Recorder
-from trackdepth.sources.source import Source
+from trackdepth.sources.source import Source, check_has_color_and_depth
 
 _VIDEO_FPS = 30
 
@@ -46,8 +46,7 @@ def upsample(
     started = time.perf_counter()
     with ExitStack() as stack:
         source = stack.enter_context(source_arguments.open())
-        if not source.has_depth:
-            raise TrackdepthError(f"{source_arguments.path_or_name} has no depth. Give a source with depth and colour.")
+        check_has_color_and_depth(source)
         engine = DepthEngine(source.rig, model, output_size, device, threads)
         writer, panels = None, SideBySide(source.rig)
         if video:
@@ -74,13 +73,17 @@ def upsample(
                 writer.write(panels.draw(frame))
     written, seconds = recorder.depth_count, time.perf_counter() - started
     if json:
-        print_json({"out": out, "video": video, "frames": written, "frames_before_depth": before_depth, "seconds": seconds})
+        print_json(
+            {"out": out, "video": video, "frames": written, "frames_before_depth": before_depth, "seconds": seconds}
+        )
     else:
         empty = f" The first {before_depth} came before any depth, and are empty." if before_depth else ""
         print(f"Wrote {written} depth frames to {out} in {seconds:.1f} s.{empty}")
 
 
-def _predictions(source: Source, engine: DepthEngine, depth_every: int) -> Iterator[tuple[ColorFrame, DepthFrame | None]]:
+def _predictions(
+    source: Source, engine: DepthEngine, depth_every: int
+) -> Iterator[tuple[ColorFrame, DepthFrame | None]]:
     depth_numbers = count()
     for item in source:
         if isinstance(item, ColorFrame):

@@ -14,7 +14,7 @@ Flow = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def farneback_flow(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return cv2.calcOpticalFlowFarneback(a, b, None, 0.5, 3, 15, 3, 5, 1.2, 0)  # type: ignore[call-overload]
+    return cv2.calcOpticalFlowFarneback(a, b, None, 0.5, 3, 15, 3, 5, 1.2, 0)
 
 
 def dis_flow() -> Flow:
@@ -57,7 +57,7 @@ class FlowWarp(Hold):
 
     def _depth(self, picture: np.ndarray) -> np.ndarray:
         sources = self._pixels + self._flow(picture, self._key.picture)
-        warped = cv2.remap(self._key.depth, sources, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
+        warped = cv2.remap(self._key.depth, sources, None, cv2.INTER_NEAREST)
         return np.where(warped > 0, warped, self._key.depth)
 
 

@@ -22,10 +22,10 @@ from trackdepth.geometry.camera import check_image_fits, checked_size
 from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import MIN_SIDE_PX, checked_color, checked_depth, checked_time
 from trackdepth.motion.view import has_shape_of
+from trackdepth.sources.source import FrameSource, check_has_color_and_depth
 
 if TYPE_CHECKING:
     from trackdepth.models.devices import Device
-    from trackdepth.sources.source import FrameSource
 
 _MAX_WAITING = 32  # depth frames ahead of their colour: a second's worth
 
@@ -47,6 +47,7 @@ class DepthEngine:
         threads: int | None = None,
     ) -> None:
         self._size = None if size is None else checked_size(size)
+        self._threads = threads
         self._predictor = load_predictor(model, device=device, threads=threads)
         self._enlarger = None if model in BASELINES else cache(partial(_sharpener, device=device, threads=threads))
         self._use_rig(rig)
@@ -63,9 +64,11 @@ class DepthEngine:
     def push_depth(self, depth_m: ArrayLike, timestamp: float, ir: ArrayLike | None = None) -> None:
         """Give HxW float metres and their capture time. They may arrive late, or before their colour frame."""
         measurement = DepthMeasurement(
-            _read_only(checked_depth(depth_m)), checked_time(timestamp), None if ir is None else _read_only(np.array(ir))
+            _read_only(checked_depth(depth_m)),
+            checked_time(timestamp),
+            None if ir is None else _read_only(np.array(ir)),
         )
-        check_depth_fits(measurement.depth, self._rig, self._stream and self._stream.color_size)
+        check_depth_fits(measurement.depth, self._rig, self._stream.color_size if self._stream else None)
         if self._stream is None:  # nothing has vouched for the earlier sizes, so the newest one stands
             self._waiting = [earlier for earlier in self._waiting if earlier.depth.shape == measurement.depth.shape]
         insort(self._waiting, measurement, key=lambda waiting: waiting.timestamp)
@@ -88,9 +91,10 @@ class DepthEngine:
         return stream.advance(color, timestamp, self._waiting)
 
     def run(self, source: FrameSource) -> Iterator[DepthFrame]:
-        """Start afresh on `source`, with its rig if it has one, and yield a frame per colour frame once depth has come."""
+        """Start afresh on `source`, with its rig if it has one. Yields a frame per colour frame once depth has come."""
         if not hasattr(source, "rig"):
             raise TrackdepthError(f"Got {brief(source)} as a source; give a FrameSource, such as open_source(path).")
+        check_has_color_and_depth(source)
         self._use_rig(source.rig or self._rig)
         for item in source:
             if (frame := self.push(item)) is not None:
@@ -120,8 +124,9 @@ class DepthEngine:
         if self._waiting:
             check_depth_fits(self._waiting[0].depth, self._rig, color_size)
         size = self._output_size(color_size)
+        camera = self._rig.color.resized(*size) if self._rig else None
         intake = DepthIntake(self._rig, size, self._enlarger)
-        return Stream(self._predictor, intake, color_size, size, self._rig and self._rig.color.resized(*size))
+        return Stream(self._predictor, intake, color_size, size, camera, self._threads)
 
     def _output_size(self, color_size: tuple[int, int]) -> tuple[int, int]:
         size = self._size or color_size

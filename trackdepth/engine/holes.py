@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from numpy import float32
 
-from trackdepth.kernels import inlined, kernel
+from trackdepth.kernels import float32, inlined, kernel
 
 INVENTED_CONFIDENCE = 0.45  # the most that depth in a hole is trusted
 _WIDEST_HOLE = 0.07  # as a share of the image's mean side; anything wider is a blind region
@@ -42,14 +41,15 @@ def _take_nearer(filled: np.ndarray, distance: np.ndarray, y: int, x: int, from_
         filled[y, x], distance[y, x] = -offered, reach
 
 
-def blind_regions(depth: np.ndarray) -> np.ndarray:
-    """A boolean mask of the holes (values up to 0) that are too wide to fill."""
+def blind_regions(depth: np.ndarray, remembered: np.ndarray | None = None) -> np.ndarray:
+    """A boolean mask of the holes (values up to 0) that are too wide to fill, and that `remembered` has too."""
     height, width = depth.shape
     side = (height * width) ** 0.5
     stride = max(round(side / _BLIND_GRID_SIDE), 1)
-    holes = (depth[stride // 2 :: stride, stride // 2 :: stride] <= 0).view(np.uint8)
+    samples = np.s_[stride // 2 :: stride, stride // 2 :: stride]
+    holes = depth[samples] <= 0 if remembered is None else np.maximum(depth[samples], remembered[samples]) <= 0
     reach = 2 * max(round(_WIDEST_HOLE * side / stride / 2), 1) + 1
-    cores = cv2.erode(holes, np.ones((reach, reach), np.uint8))
+    cores = cv2.erode(holes.view(np.uint8), np.ones((reach, reach), np.uint8))
     if not cores.any():
         return np.zeros((height, width), bool)
     wide = cv2.dilate(cores, np.ones((reach + 2, reach + 2), np.uint8))

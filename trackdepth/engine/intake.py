@@ -24,7 +24,9 @@ def check_depth_fits(depth: np.ndarray, rig: Rig | None, color_size: tuple[int, 
     if (color_size := rig.color.size if rig else color_size) is None:
         return
     size = depth.shape[::-1]
-    if not any(all(abs(side * scale - full) < scale for side, full in zip(size, color_size, strict=True)) for scale in _SCALES):
+    if not any(
+        all(abs(side * scale - full) < scale for side, full in zip(size, color_size, strict=True)) for scale in _SCALES
+    ):
         raise TrackdepthError(
             f"Got {size[0]}x{size[1]} depth for {color_size[0]}x{color_size[1]} colour. Registered depth has the"
             " colour's size, or that divided by 2, 4, 8 or 16; for any other, give a rig that describes both cameras."

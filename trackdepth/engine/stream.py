@@ -8,6 +8,7 @@ from trackdepth.engine.intake import DepthIntake
 from trackdepth.engine.predictor import Keyframe, Moment, Predictor
 from trackdepth.frames import DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
+from trackdepth.halves import Halves
 from trackdepth.motion.history import MotionHistory
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import Grid
@@ -25,11 +26,12 @@ class Stream:
         color_size: tuple[int, int],
         size: tuple[int, int],
         camera: Camera | None,
+        threads: int | None = 1,
     ) -> None:
         self.color_size = color_size
         self.timestamp = -np.inf
         self._predictor, self._intake, self._camera = predictor, intake, camera
-        self._history = MotionHistory(Grid(*size), color_size)
+        self._history = MotionHistory(Grid(*size), color_size, Halves(threads))
         self._pictures: deque[tuple[float, np.ndarray]] = deque()
         self._measurement: DepthMeasurement | None = None
         self._has_readings = False

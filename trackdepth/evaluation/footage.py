@@ -7,9 +7,10 @@ import numpy as np
 
 from trackdepth.engine.intake import DepthIntake, check_depth_fits, resize_depth
 from trackdepth.geometry.camera import Camera
+from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import checked_depth
 from trackdepth.motion.view import shrink_image
-from trackdepth.sources.source import FrameSource
+from trackdepth.sources.source import FrameSource, check_has_color_and_depth
 from trackdepth.sources.timing import paired_frames
 
 
@@ -21,6 +22,10 @@ class Pair:
     depth: np.ndarray
     timestamp: float
     camera: Camera | None
+
+    @property
+    def rig(self) -> Rig | None:
+        return Rig.aligned(self.camera) if self.camera else None
 
     def fitted(self, size: tuple[int, int]) -> "Pair":
         """Cropped about its centre to the shape of `size`, and resized to it."""
@@ -38,6 +43,7 @@ class Pair:
 
 def registered_pairs(source: FrameSource, size: tuple[int, int] | None = None) -> Iterator[Pair]:
     """One pair for each depth frame that has a colour frame to itself, at `size` or else the colour's size."""
+    check_has_color_and_depth(source)
     intake, last_timestamp = None, -np.inf
     for color, measurement in paired_frames(source):
         if color.timestamp <= last_timestamp:
@@ -46,5 +52,5 @@ def registered_pairs(source: FrameSource, size: tuple[int, int] | None = None) -
         depth = checked_depth(measurement.depth)
         check_depth_fits(depth, source.rig, color_size)
         intake = intake or DepthIntake(source.rig, color_size, enlarger=None)
-        pair = Pair(color.rgb, intake(depth), color.timestamp, source.rig and source.rig.color)
+        pair = Pair(color.rgb, intake(depth), color.timestamp, source.rig.color if source.rig else None)
         yield pair.fitted(size) if size else pair

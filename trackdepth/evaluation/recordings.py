@@ -9,7 +9,6 @@ from trackdepth.engine.engine import DepthEngine
 from trackdepth.errors import TrackdepthError
 from trackdepth.evaluation.footage import Pair
 from trackdepth.evaluation.scores import Score, mean_score, score_frame
-from trackdepth.geometry.rig import Rig
 from trackdepth.models import Device
 
 MAX_AGE = 30
@@ -41,8 +40,7 @@ def score_recording(
     scores: dict[int, list[tuple[Score, Score | None]]] = {age: [] for age in ages}
     index = -1
     for index, pair in enumerate(pairs):
-        rig = pair.camera and Rig.aligned(pair.camera)
-        engines = engines or {age: DepthEngine(rig, model, device=device) for age in scores}
+        engines = engines or {age: DepthEngine(pair.rig, model, device=device) for age in scores}
         recent.append(pair)
         for age, engine in engines.items():
             if index >= age:

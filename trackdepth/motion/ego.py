@@ -3,17 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float32
 
 from trackdepth.geometry.camera import Camera
-from trackdepth.kernels import inlined, kernel
+from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.motion.view import CELL, Grid
 
-_SAMPLE_STRIDE = 5  # cells
+_SAMPLE_STRIDE = 6  # cells
 _MIN_SAMPLES = 24
 _FITS_PX = 0.35  # view pixels: flow this near to a motion agrees with it
 _STILL_SHARE = 0.4  # a camera is still unless that explains less than this share of what the best motion explains
-_OUTLIER_SCALES_PX = (16.0, 6.0, 2.5, 1.2, 0.7, 0.5, 0.5)
+_OUTLIER_SCALES_PX = (16.0, 6.0, 2.0, 1.0, 0.5, 0.5)
 _STIFFNESS = (1.0, 1.0, 1.0, 300.0, 300.0, 300.0)  # against turning and moving, which a flat scene cannot tell apart
 
 
@@ -22,15 +21,19 @@ class Ego(NamedTuple):
 
     flow: np.ndarray
     gain: np.ndarray
-    offset: np.float32
-    moves: bool
+    offset: float
 
 
 class EgoMotion:
     def __init__(self, camera: Camera, grid: Grid) -> None:
         cell = grid.cell
-        self._lens = (camera.fx / cell, camera.fy / cell, (camera.cx + 0.5) / cell - 0.5, (camera.cy + 0.5) / cell - 0.5)
-        self.still = Ego(np.zeros((*grid.shape, 2), float32), np.ones(grid.shape, float32), float32(0), False)
+        self._lens = (
+            camera.fx / cell,
+            camera.fy / cell,
+            (camera.cx + 0.5) / cell - 0.5,
+            (camera.cy + 0.5) / cell - 0.5,
+        )
+        self.still = Ego(np.zeros((*grid.shape, 2), float32), np.ones(grid.shape, float32), float32(0))
 
     def fit(self, flow: np.ndarray, old_depth: np.ndarray) -> Ego:
         """`old_depth` has one value for each cell of the picture that `flow` leads to."""
@@ -42,7 +45,7 @@ class EgoMotion:
         if agree_still >= _STILL_SHARE * agree or not np.isfinite(pose).all():
             return self.still
         still_flow, gain, offset = _still_world(pose, flow, old_depth, self._lens)
-        return Ego(still_flow, gain, float32(offset), True)
+        return Ego(still_flow, gain, float32(offset))
 
 
 @inlined
@@ -57,7 +60,7 @@ def _sample(flow: np.ndarray, old_depth: np.ndarray, lens: tuple[float, ...]) ->
     """Rows of: the old point's x, y, z; the ray x/z, y/z on which it is now; the length of its flow."""
     fx, fy, cx, cy = lens
     rows, columns = old_depth.shape
-    samples, count = np.empty((old_depth.size // _SAMPLE_STRIDE, 6)), 0
+    samples, count = np.empty(((rows // _SAMPLE_STRIDE + 1) * (columns // _SAMPLE_STRIDE + 1), 6)), 0
     for row in range(_SAMPLE_STRIDE // 2, rows, _SAMPLE_STRIDE):
         for column in range(_SAMPLE_STRIDE // 2, columns, _SAMPLE_STRIDE):
             u, v = flow[row, column, 0], flow[row, column, 1]

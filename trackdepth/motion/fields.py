@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from numpy import float32
 
-from trackdepth.kernels import inlined, kernel
+from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.motion.view import CELL
 
 _PER_CELL = float32(1 / CELL)
@@ -28,12 +27,15 @@ def flow_at(flow: np.ndarray, x: float, y: float) -> tuple[float, float]:
 
 @kernel
 def chain(newer: np.ndarray, older: np.ndarray, share: float) -> np.ndarray:
-    """Follow `newer`, and from where it ends follow `share` of `older`."""
+    """Follow `newer`, which may have fewer vectors than cells, and from where it ends follow `share` of `older`."""
     chained = np.empty_like(newer)
+    stride = float32(older.shape[1] // newer.shape[1])
+    middle = (stride - float32(1)) * float32(0.5)
     for row in range(newer.shape[0]):
         for column in range(newer.shape[1]):
             u, v = newer[row, column, 0], newer[row, column, 1]
-            du, dv = flow_at(older, float32(column) + u * _PER_CELL, float32(row) + v * _PER_CELL)
+            x, y = float32(column) * stride + middle, float32(row) * stride + middle
+            du, dv = flow_at(older, x + u * _PER_CELL, y + v * _PER_CELL)
             chained[row, column, 0], chained[row, column, 1] = u + float32(share) * du, v + float32(share) * dv
     return chained
 

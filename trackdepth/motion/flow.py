@@ -1,185 +1,135 @@
-"""Optical flow by inverse search of 8x8 patches (after Kroeger et al., 2016), on SIMD tiles.
+"""Optical flow by inverse search of patches (after Kroeger et al., 2016).
 
 Flow is backward: a (rows, columns, 2) field of x and y offsets, in view pixels, from each cell of the newer view to
-where it was in the older one. Patches are compared less their means, so a flickering lamp moves nothing.
+where it was in the older one.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numpy import float32
 
-from trackdepth.kernels import inlined, kernel
+from trackdepth.halves import Halves
+from trackdepth.kernels import float32, inlined, kernel
+from trackdepth.motion.patches import align_patch, split_corner
 from trackdepth.motion.view import CELL, MARGIN, View
-from trackdepth.tiles import tile4, tile8, total
+from trackdepth.tiles import between, tile4, total
 
-_STRIDE = 4  # pixels between patches
-_CELLS_PER_STRIDE = _STRIDE // CELL
-_MAX_STEPS = 4
-_SETTLED_PX2 = float32(0.05**2)
-_SAME_PX = float32(0.3)  # offsets closer than this are one hypothesis
-_DAMPING = float32(100.0)  # grey levels squared: a patch with less texture than this keeps its first guess
-_RIVAL_SHARE = float32(0.85)  # another hypothesis must cut the first one's cost to this share
-_NOISE_COST = float32(40.0)  # and by this much more
+CELLS_PER_PATCH = 2
+_STRIDE = CELLS_PER_PATCH * CELL  # pixels between patches, which overlap by half
+_AGREE_PX = float32(0.5)
+_NOISE_ERROR = float32(16)  # one grey level in each pixel of a cell's window
 
 
-def estimate_flow(new: View, old: View, expected: np.ndarray) -> np.ndarray:
+class Leads(NamedTuple):
+    """Where a search begins: a field so many octaves coarser than the patches, and one so many finer."""
+
+    prior: np.ndarray
+    prior_octaves: int
+    hint: np.ndarray
+    hint_octaves: int
+
+
+def estimate_flow(new: View, old: View, expected: np.ndarray, halves: Halves) -> np.ndarray:
     """Search from coarse to fine. `expected` is a guess, such as the flow of the frame before."""
-    patches = np.zeros((1, 1, 2), float32)
-    for level in reversed(range(len(new.levels))):
-        patches = _search_level(new.levels[level], old.levels[level], patches, expected, level)
-    return _patches_to_cells(new.levels[0], old.levels[0], patches)
+    coarse = _search_coarse_levels(new.levels[1:], old.levels[1:], expected)
+    return _search_finest_level(new, old, Leads(coarse, 1, expected, 1), halves)
 
 
-@inlined
-def _clamped(image: np.ndarray, x: float, y: float, side: int) -> tuple[int, int, float, float]:
-    """The whole and fractional parts of a tile's corner, kept inside the image."""
-    x = min(max(float32(x), float32(0)), float32(image.shape[1] - side - 1))
-    y = min(max(float32(y), float32(0)), float32(image.shape[0] - side - 1))
-    column, row = int(x), int(y)
-    return column, row, x - float32(column), y - float32(row)
+def refine_flow(new: View, old: View, rough: np.ndarray, halves: Halves) -> np.ndarray:
+    """Correct a flow that has one vector for each patch, by searching near it."""
+    return _search_finest_level(new, old, Leads(rough, 0, rough, 0), halves)
 
 
-@inlined
-def _sample8(image, x, y):
-    column, row, right, down = _clamped(image, x, y, 8)
-    a, b = tile8(image, (row, column)), tile8(image, (row, column + 1))
-    c, d = tile8(image, (row + 1, column)), tile8(image, (row + 1, column + 1))
-    top = a + (b - a) * right
-    return top + (c + (d - c) * right - top) * down
-
-
-@inlined
-def _sample4(image, x, y):
-    column, row, right, down = _clamped(image, x, y, 4)
-    a, b = tile4(image, (row, column)), tile4(image, (row, column + 1))
-    c, d = tile4(image, (row + 1, column)), tile4(image, (row + 1, column + 1))
-    top = a + (b - a) * right
-    return top + (c + (d - c) * right - top) * down
-
-
-@inlined
-def _cost(difference):
-    offset = total(difference)
-    return total(difference * difference) - offset * offset * float32(1 / 64)
-
-
-@inlined
-def _align_patch(new, old, x, y, guesses, count):
-    """The offset of the patch at (x, y): the best of the guesses, the first favoured, then Gauss-Newton steps."""
-    patch = tile8(new, (y, x))
-    u, v = guesses[0, 0], guesses[0, 1]
-    difference = _sample8(old, float32(x) + u, float32(y) + v) - patch
-    cost = _cost(difference)
-    to_beat = cost * _RIVAL_SHARE - _NOISE_COST
-    for index in range(1, count):
-        gu, gv = guesses[index, 0], guesses[index, 1]
-        if to_beat > 0 and abs(gu - u) + abs(gv - v) > _SAME_PX:
-            rival = _sample8(old, float32(x) + gu, float32(y) + gv) - patch
-            rival_cost = _cost(rival)
-            if rival_cost < to_beat:
-                u, v, difference, cost, to_beat = gu, gv, rival, rival_cost, rival_cost
-
-    gx = (tile8(new, (y, x + 1)) - tile8(new, (y, x - 1))) * float32(0.5)
-    gy = (tile8(new, (y + 1, x)) - tile8(new, (y - 1, x))) * float32(0.5)
-    gx, gy = gx - total(gx) * float32(1 / 64), gy - total(gy) * float32(1 / 64)
-    xx, xy, yy = total(gx * gx) + _DAMPING, total(gx * gy), total(gy * gy) + _DAMPING
-    scale = float32(1) / (xx * yy - xy * xy)
-    for _ in range(_MAX_STEPS):
-        bx, by = total(gx * difference), total(gy * difference)
-        du, dv = (xy * by - yy * bx) * scale, (xy * bx - xx * by) * scale
-        if du * du + dv * dv < _SETTLED_PX2:
-            return u + du, v + dv
-        difference = _sample8(old, float32(x) + u + du, float32(y) + v + dv) - patch
-        stepped_cost = _cost(difference)
-        if stepped_cost >= cost:
-            break
-        u, v, cost = u + du, v + dv, stepped_cost
-    return u, v
-
-
-@inlined
-def _guess(guesses, index, field, row, column, scale):
-    row, column = min(max(row, 0), field.shape[0] - 1), min(max(column, 0), field.shape[1] - 1)
-    guesses[index, 0], guesses[index, 1] = field[row, column, 0] * scale, field[row, column, 1] * scale
-
-
-@inlined
-def _corner(index):
-    return MARGIN + _STRIDE * index - _STRIDE // 2
-
-
-@kernel
-def _search_level(new, old, coarser, expected, level):
-    rows, columns = -(-(new.shape[0] - 2 * MARGIN) // _STRIDE), -(-(new.shape[1] - 2 * MARGIN) // _STRIDE)
+def _search_finest_level(new: View, old: View, leads: Leads, halves: Halves) -> np.ndarray:
+    rows, columns = (side // _STRIDE for side in new.rgb.shape[:2])
     patches = np.zeros((rows, columns, 2), float32)
-    guesses = np.zeros((7, 2), float32)
-    cells, one, two = _CELLS_PER_STRIDE << level, float32(1), float32(2)
-    for row in range(rows):
-        for column in range(columns):
-            _guess(guesses, 0, coarser, row // 2, column // 2, two)
-            _guess(guesses, 2, patches, row, column - 1, one)
-            _guess(guesses, 3, patches, row - 1, column, one)
-            _guess(guesses, 4, expected, row * cells + cells // 2, column * cells + cells // 2, one / float32(1 << level))
-            _guess(guesses, 5, coarser, row // 2 + 1, column // 2, two)
-            _guess(guesses, 6, coarser, row // 2, column // 2 + 1, two)
-            u, v = _align_patch(new, old, _corner(column), _corner(row), guesses, 7)
-            patches[row, column, 0], patches[row, column, 1] = u, v
-    return patches
-
-
-def refine_flow(new, old, flow, still):
-    patches = _refine(new.levels[0], old.levels[0], flow, still)
-    return _patches_to_cells(new.levels[0], old.levels[0], patches)
-
-
-@kernel
-def _refine(new, old, flow, still):
-    rows, columns = flow.shape[0] // 2, flow.shape[1] // 2
-    patches = np.zeros((rows, columns, 2), float32)
-    guesses = np.zeros((7, 2), float32)
-    one = float32(1)
-    for row in range(rows - 1, -1, -1):
-        for column in range(columns - 1, -1, -1):
-            _guess(guesses, 0, flow, 2 * row, 2 * column, one)
-            _guess(guesses, 1, still, 2 * row, 2 * column, one)
-            _guess(guesses, 2, flow, 2 * row + 1, 2 * column + 1, one)
-            _guess(guesses, 3, patches, row, column + 1, one)
-            _guess(guesses, 4, patches, row + 1, column, one)
-            _guess(guesses, 5, flow, 2 * row - 2, 2 * column, one)
-            _guess(guesses, 6, flow, 2 * row, 2 * column - 2, one)
-            u, v = _align_patch(new, old, _corner(column), _corner(row), guesses, 7)
-            patches[row, column, 0], patches[row, column, 1] = u, v
-    return patches
-
-
-@kernel
-def _patches_to_cells(new, old, patches):
-    """Each cell lies under four patches. It averages those that agree, or takes the one that fits it best."""
-    rows, columns = patches.shape[:2]
-    flow = np.empty((rows * 2, columns * 2, 2), float32)
-    guesses = np.empty((4, 2), float32)
-    one = float32(1)
-    for row in range(-1, rows):
-        for column in range(-1, columns):
-            for index in range(4):
-                _guess(guesses, index, patches, row + index // 2, column + index % 2, one)
-            mean_u = (guesses[0, 0] + guesses[1, 0] + guesses[2, 0] + guesses[3, 0]) * float32(0.25)
-            mean_v = (guesses[0, 1] + guesses[1, 1] + guesses[2, 1] + guesses[3, 1]) * float32(0.25)
-            spread = float32(0)
-            for index in range(4):
-                spread = max(spread, abs(guesses[index, 0] - mean_u) + abs(guesses[index, 1] - mean_v))
-            for y in range(max(2 * row + 1, 0), min(2 * row + 3, 2 * rows)):
-                for x in range(max(2 * column + 1, 0), min(2 * column + 3, 2 * columns)):
-                    u, v = mean_u, mean_v
-                    if spread > _SAME_PX:
-                        left, top = MARGIN + CELL * x - 1, MARGIN + CELL * y - 1
-                        window = tile4(new, (top, left))
-                        u = v = weights = float32(0)
-                        for index in range(4):
-                            gu, gv = guesses[index, 0], guesses[index, 1]
-                            error = total(abs(_sample4(old, float32(left) + gu, float32(top) + gv) - window)) + float32(16)
-                            weight = one / (error * error)
-                            weight *= weight
-                            u, v, weights = u + weight * gu, v + weight * gv, weights + weight
-                        u, v = u / weights, v / weights
-                    flow[y, x, 0], flow[y, x, 1] = u, v
+    flow = np.empty((rows * CELLS_PER_PATCH, columns * CELLS_PER_PATCH, 2), float32)
+    halves.run(_search_rows, rows, new.levels[0], old.levels[0], leads, patches, flow)
+    _patches_to_cells(new.levels[0], old.levels[0], patches, flow, rows // 2 - 1, rows // 2)
     return flow
+
+
+def _search_coarse_levels(new: tuple[np.ndarray, ...], old: tuple[np.ndarray, ...], expected: np.ndarray) -> np.ndarray:
+    coarser = np.zeros((1, 1, 2), float32)
+    for level in reversed(range(len(new))):
+        rows, columns = (-(-(side - 2 * MARGIN) // _STRIDE) for side in new[level].shape)
+        patches = np.zeros((rows, columns, 2), float32)
+        _search(new[level], old[level], Leads(coarser, 1, expected, level + 2), patches, 0, rows)
+        coarser = patches
+    return coarser
+
+
+@kernel
+def _search_rows(
+    new: np.ndarray, old: np.ndarray, leads: Leads, patches: np.ndarray, flow: np.ndarray, first: int, end: int
+) -> None:
+    """Search some rows of patches, and fill in the cells that lie under those rows alone."""
+    _search(new, old, leads, patches, first, end)
+    _patches_to_cells(new, old, patches, flow, first - (first == 0), end - (end < len(patches)))
+
+
+@kernel
+def _search(new: np.ndarray, old: np.ndarray, leads: Leads, patches: np.ndarray, first: int, end: int) -> None:
+    """Each patch tries the prior, no motion, its neighbours' results, the hint, and the prior further on."""
+    prior, prior_octaves, hint, hint_octaves = leads
+    guesses = np.zeros((7, 2), float32)  # the second stays at no motion
+    prior_scale, hint_scale = float32(1 << prior_octaves), float32(1) / float32(1 << max(hint_octaves - 1, 0))
+    half = (1 << hint_octaves) // 2
+    for row in range(first, end):
+        for column in range(patches.shape[1]):
+            j, i = row >> prior_octaves, column >> prior_octaves
+            guesses[0, 0], guesses[0, 1] = _vector(prior, j, i, prior_scale)
+            guesses[2, 0], guesses[2, 1] = _vector(patches, row, column - 1, float32(1))
+            guesses[3, 0], guesses[3, 1] = _vector(patches, max(row - 1, first), column, float32(1))
+            guesses[4, 0], guesses[4, 1] = _vector(
+                hint, (row << hint_octaves) + half, (column << hint_octaves) + half, hint_scale
+            )
+            guesses[5, 0], guesses[5, 1] = _vector(prior, j + 1, i, prior_scale)
+            guesses[6, 0], guesses[6, 1] = _vector(prior, j, i + 1, prior_scale)
+            x, y = MARGIN + _STRIDE * column - _STRIDE // 2, MARGIN + _STRIDE * row - _STRIDE // 2
+            patches[row, column, 0], patches[row, column, 1] = align_patch(new, old, x, y, guesses)
+
+
+@inlined
+def _vector(field: np.ndarray, row: int, column: int, scale: float) -> tuple[float, float]:
+    row, column = max(min(row, field.shape[0] - 1), 0), max(min(column, field.shape[1] - 1), 0)
+    return field[row, column, 0] * scale, field[row, column, 1] * scale
+
+
+@kernel
+def _patches_to_cells(
+    new: np.ndarray, old: np.ndarray, patches: np.ndarray, flow: np.ndarray, first: int, end: int
+) -> None:
+    """Each square of 2x2 cells lies under four patches. It averages them, or if they disagree each cell chooses."""
+    one = float32(1)
+    for row in range(first, end):
+        for column in range(-1, patches.shape[1]):
+            a, b = _vector(patches, row, column, one), _vector(patches, row, column + 1, one)
+            c, d = _vector(patches, row + 1, column, one), _vector(patches, row + 1, column + 1, one)
+            u, v = (a[0] + b[0] + c[0] + d[0]) * float32(0.25), (a[1] + b[1] + c[1] + d[1]) * float32(0.25)
+            spread = float32(0)
+            for gu, gv in (a, b, c, d):
+                spread = max(spread, abs(gu - u) + abs(gv - v))
+            for y in range(max(2 * row + 1, 0), min(2 * row + 3, flow.shape[0])):
+                for x in range(max(2 * column + 1, 0), min(2 * column + 3, flow.shape[1])):
+                    flow[y, x, 0], flow[y, x, 1] = (
+                        _best_fit(new, old, x, y, (a, b, c, d)) if spread > _AGREE_PX else (u, v)
+                    )
+
+
+@inlined
+def _best_fit(
+    new: np.ndarray, old: np.ndarray, column: int, row: int, offsets: tuple[tuple[float, float], ...]
+) -> tuple[float, float]:
+    """The offsets' mean, weighted steeply by how well each fits the 4x4 pixels round a cell."""
+    left, top = MARGIN + CELL * column - 1, MARGIN + CELL * row - 1
+    window = tile4(new, (top, left))
+    u = v = weights = float32(0)
+    for gu, gv in offsets:
+        i, j, right, down = split_corner(old, float32(left) + gu, float32(top) + gv, 4)
+        upper = between(tile4(old, (j, i)), tile4(old, (j, i + 1)), right)
+        then = between(upper, between(tile4(old, (j + 1, i)), tile4(old, (j + 1, i + 1)), right), down)
+        error = total(abs(then - window)) + _NOISE_ERROR
+        weight = float32(1) / (error * error * error * error)
+        u, v, weights = u + weight * gu, v + weight * gv, weights + weight
+    return u / weights, v / weights

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from trackdepth.halves import Halves
 from trackdepth.motion.flow import estimate_flow
 from trackdepth.motion.snapshot import Motion, Step
 from trackdepth.motion.view import Grid, View
@@ -14,8 +15,8 @@ _MIN_STEPS = 8  # slow cameras keep this many, however old
 
 
 class MotionHistory:
-    def __init__(self, grid: Grid, color_size: tuple[int, int]) -> None:
-        self._grid, self._color_size = grid, color_size
+    def __init__(self, grid: Grid, color_size: tuple[int, int], halves: Halves) -> None:
+        self._grid, self._color_size, self._halves = grid, color_size, halves
         self._steps: deque[Step] = deque(maxlen=MAX_STEPS)
         self._last: tuple[View, float] | None = None
 
@@ -25,7 +26,7 @@ class MotionHistory:
         if self._last is not None:
             last_view, last_time = self._last
             expected = self._steps[-1].backward if self._steps else np.zeros((*self._grid.shape, 2), np.float32)
-            self._steps.append(Step(last_time, timestamp, estimate_flow(view, last_view, expected)))
+            self._steps.append(Step(last_time, timestamp, estimate_flow(view, last_view, expected, self._halves)))
         while len(self._steps) > _MIN_STEPS and self._steps[0].end < timestamp - HISTORY_S:
             self._steps.popleft()
         self._last = view, timestamp

@@ -67,7 +67,9 @@ class Motion:
         image = np.ascontiguousarray(image)
         if image.ndim not in (2, 3) or not image.size or not has_shape_of(image.shape[1::-1], self.color_size):
             width, height = self.color_size
-            raise TrackdepthError(f"Got an image of shape {image.shape}; give one shaped like the {width}x{height} colour.")
+            raise TrackdepthError(
+                f"Got an image of shape {image.shape}; give one shaped like the {width}x{height} colour."
+            )
         if smooth and image.dtype not in _SMOOTH_TYPES:
             raise TrackdepthError(f"Got a {image.dtype} image to interpolate; give uint8, uint16, float32 or float64.")
         view_px = (
@@ -76,9 +78,10 @@ class Motion:
         )
         return warp(image, self.flow_between(checked_time(since), self.timestamp), view_px, smooth=smooth)
 
-    def flow_between(self, start: float, end: float) -> np.ndarray:
-        """The flow field that leads from the picture at time `end` to the picture at time `start`."""
-        flow = np.zeros((*self.grid.shape, 2), np.float32)
+    def flow_between(self, start: float, end: float, stride: int = 1) -> np.ndarray:
+        """The field that leads from the picture at time `end` to that at `start`: a vector every `stride` cells."""
+        rows, columns = self.grid.shape
+        flow = np.zeros((rows // stride, columns // stride, 2), np.float32)
         for step, share in reversed(self._shares(start, end)):
             flow = chain(flow, step.backward, share)
         return flow

@@ -1,6 +1,7 @@
 """The small copy of a colour frame on which motion is measured."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ class Grid:
     width: int
     height: int
 
-    @property
+    @cached_property
     def shrink(self) -> int:
         """Image pixels along the side of a view pixel."""
         factor = 2
@@ -27,12 +28,12 @@ class Grid:
             factor *= 2
         return factor
 
-    @property
+    @cached_property
     def cell(self) -> int:
         """Image pixels along the side of a cell."""
         return CELL * self.shrink
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int]:
         """Rows and columns of cells."""
         block, cells = _VIEW_MULTIPLE * self.shrink, _VIEW_MULTIPLE // CELL
@@ -43,6 +44,10 @@ class Grid:
 class View:
     rgb: np.ndarray  # uint8, CELL times the grid's shape
     levels: tuple[np.ndarray, ...]  # float32 grey, finest first, each inside a MARGIN
+
+    @cached_property
+    def brightness(self) -> float:
+        return cv2.mean(self.levels[-1])[0]
 
     @classmethod
     def of_image(cls, rgb: np.ndarray, grid: Grid) -> "View":
@@ -55,7 +60,8 @@ class View:
         levels = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)]
         while min(levels[-1].shape) >= 2 * _MIN_LEVEL_SIDE:
             levels.append(halve(levels[-1]))
-        return cls(rgb, tuple(cv2.copyMakeBorder(level, *[MARGIN] * 4, cv2.BORDER_REPLICATE) for level in levels))
+        margins = MARGIN, MARGIN, MARGIN, MARGIN
+        return cls(rgb, tuple(cv2.copyMakeBorder(level, *margins, cv2.BORDER_REPLICATE) for level in levels))
 
 
 def pad_to(image: np.ndarray, height: int, width: int) -> np.ndarray:

@@ -15,13 +15,13 @@ _LOGIT_GAIN = 4.0
 class FastNet(Network):
     architecture = "fast"
 
-    def __init__(self, fine: int = 16, middle: int = 32, coarse: int = 32, bottleneck: int = 2) -> None:
+    def __init__(self, fine: int = 16, middle: int = 16, coarse: int = 32, bottleneck: int = 2) -> None:
         super().__init__(fine=fine, middle=middle, coarse=coarse, bottleneck=bottleneck)
         self.encode_fine = nn.Conv2d(FEATURES, fine, 1)
         self.encode_middle = nn.Conv2d(fine, middle, 3, stride=2, padding=1)
         self.encode_coarse = nn.Conv2d(middle, coarse, 3, stride=2, padding=1)
         self.bottleneck = nn.ModuleList(
-            nn.Conv2d(coarse, coarse, 3, padding=2**index, dilation=2**index) for index in range(bottleneck)
+            nn.Conv2d(coarse, coarse, 3, padding=3**index, dilation=3**index) for index in range(bottleneck)
         )
         self.lift_coarse = nn.Conv2d(coarse, middle, 1)
         self.decode_middle = nn.Conv2d(middle, fine, 3, padding=1)

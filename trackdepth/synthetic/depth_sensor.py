@@ -91,8 +91,11 @@ class DepthSensor:
         bend = cv2.Laplacian(1 / depth, -1, borderType=cv2.BORDER_REPLICATE) * depth
         far_side, near_side = bend > EDGE_STEP, bend < -EDGE_STEP
         widths = self.edge_holes_px + np.clip(0.4 * smooth_noise(rng, depth.shape, EDGE_GRAIN_PX), -0.499, 0.499)
-        widest = cv2.dilate(far_side.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        return (far_side & (widths > 0.5)) | (near_side & (widths > 1.5)) | (widest & (widths > 2.5))
+        lost = (far_side & (widths > 0.5)) | (near_side & (widths > 1.5))
+        if self.edge_holes_px > 2:
+            apart = cv2.distanceTransform((~far_side).view(np.uint8), cv2.DIST_C, 3)
+            lost |= widths > 2 * apart + 0.5
+        return lost
 
     def _shadows(self, depth: np.ndarray, camera: Camera) -> np.ndarray:
         """Along a row, a point is unlit if the projector sees it out of order with a nearer one."""
@@ -140,7 +143,7 @@ def random_depth_sensor(rng: np.random.Generator) -> DepthSensor:
         zoom_error=rng.normal(0, 0.004),
         lag_s=sometimes(0.6, -0.007, 0.007),
         edge_jitter_px=rng.uniform(0.1, 0.8),
-        edge_holes_px=sometimes(0.65, 0.2, 2.6),
+        edge_holes_px=max(sometimes(0.65, 0.2, 2.6), sometimes(0.25, 2.6, 9)),
         dropout_level=rng.uniform(2.3, 5.5),
         dropout_grain_px=rng.uniform(4, 24),
         range_m=(rng.uniform(0.15, 0.4), rng.uniform(5, 14)),

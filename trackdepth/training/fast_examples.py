@@ -8,22 +8,25 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
-from trackdepth.engine.fast.candidates import Offers, candidates_of_pixels
-from trackdepth.engine.fast.features import Cells
-from trackdepth.engine.fast.predictor import Evidence
+from trackdepth.engine.fast.blocks import DEPTH, SEEN
+from trackdepth.engine.fast.candidates import candidates_of_pixels
+from trackdepth.engine.fast.evidence import Description, Evidence
+from trackdepth.engine.fast.neighbours import REACH
 from trackdepth.engine.intake import DepthIntake
 from trackdepth.engine.predictor import Moment
 from trackdepth.engine.stream import Stream
-from trackdepth.evaluation.footage import Pair
 from trackdepth.evaluation.scores import wrong_pixels
 from trackdepth.frames import DepthMeasurement
+from trackdepth.geometry.camera import Camera
+from trackdepth.halves import Halves
 from trackdepth.training.task import Examples
 
 CROP_CELLS = 40
-PIXELS = 1024
+_PIXELS = 1024
 _CROPS_PER_FRAME = 2
-_BORDER_CELLS = 2  # a pixel's candidates reach this far, so none is sampled nearer to a crop's inner edge
-_CALM_CHANCE = 0.06  # of being sampled, beside a pixel that held depth gets wrong or that lies on an edge
+# The chance of a pixel being sampled, beside one that is close to where holding the old depth is wrong.
+_EDGE_CHANCE = 0.4
+_CALM_CHANCE = 0.06
 _EDGE_SHARE = 0.04
 
 
@@ -38,67 +41,70 @@ class _Witness(Evidence):
 class ExampleMaker:
     """Follows one stream, as an engine would."""
 
-    def __init__(self, first: Pair, random: np.random.Generator) -> None:
-        size = first.rgb.shape[1], first.rgb.shape[0]
-        self._witness, self._random = _Witness(), random
-        self._stream = Stream(self._witness, DepthIntake(None, size, None), size, size, first.camera)
+    def __init__(self, size: tuple[int, int], camera: Camera | None, random: np.random.Generator) -> None:
+        self._witness, self._random = _Witness(Halves()), random
+        self._stream = Stream(self._witness, DepthIntake(None, size, None), size, size, camera)
 
     def push(self, rgb: np.ndarray, timestamp: float, arrived: list[DepthMeasurement]) -> bool:
         """Whether there was depth to describe the frame with."""
         return self._stream.advance(rgb, timestamp, arrived) is not None
 
     def examples(self, label: np.ndarray) -> Iterator[Examples]:
-        """Crops of the frame last pushed, placed where its depth is hard to predict.
+        """Of the frame last pushed. `label` is what the sensor reads; in its holes it is 0, or the truth negated."""
+        frame = _LabelledFrame(self._witness.description, label)
+        if frame.chance.any():
+            yield from (frame.crop(self._random) for _ in range(_CROPS_PER_FRAME))
 
-        `label` is what the sensor reads; in its holes it is 0, or the truth negated.
-        """
-        cells, offers = self._witness.description
-        cell = offers.depth.shape[1] // cells.near.shape[1]
-        label = np.pad(label, [(0, full - side) for full, side in zip(offers.depth.shape, label.shape, strict=True)])
-        is_scored = (label > 0) & (offers.depth > 0)
-        label = np.abs(label) * self._witness.anchor.seen
-        hold_wrong = wrong_pixels(np.abs(offers.depth), label) & (label > 0)
-        edges = cv2.morphologyEx(np.abs(offers.depth), cv2.MORPH_GRADIENT, np.ones((5, 5))) > _EDGE_SHARE * label
-        near_wrong = cv2.dilate(hold_wrong.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
-        chance = np.where(near_wrong, 1.0, np.where(edges, 0.4, _CALM_CHANCE)) * (label > 0)
-        cell_chance = chance[cell // 2 :: cell, cell // 2 :: cell] ** 1.5
-        if not cell_chance.any():
-            return
-        for centre in self._random.choice(cell_chance.size, _CROPS_PER_FRAME, p=(cell_chance / cell_chance.sum()).ravel()):
-            corner = np.subtract(np.unravel_index(centre, cell_chance.shape), CROP_CELLS // 2)
-            corner += self._random.integers(-CROP_CELLS // 4, CROP_CELLS // 4, 2)
-            top, left = np.clip(corner, 0, np.maximum(np.subtract(cell_chance.shape, CROP_CELLS), 0)).tolist()
-            yield self._crop(cells, offers, label, chance, hold_wrong, is_scored, top, left)
 
-    def _crop(
-        self, cells: Cells, offers: Offers, label: np.ndarray, chance: np.ndarray, hold_wrong: np.ndarray, is_scored: np.ndarray, top: int, left: int
-    ) -> Examples:
-        rows, columns = cells.near.shape
-        cell = label.shape[1] // columns
-        inner = np.s_[_inner(top, rows, cell), _inner(left, columns, cell)]
-        running = chance[inner].cumsum()
-        drawn = running.searchsorted((np.arange(PIXELS) + self._random.random(PIXELS)) / PIXELS * running[-1])
-        y, x = np.add(np.unravel_index(drawn, chance[inner].shape), [[inner[0].start], [inner[1].start]])
-        weight = 1 / chance[y, x]
+class _LabelledFrame:
+    def __init__(self, description: Description, label: np.ndarray) -> None:
+        self._description, maps = description, description.offers.maps
+        self._cell = maps.shape[2] // description.features.shape[2]
+        label = np.pad(label, [(0, full - side) for full, side in zip(maps.shape[1:], label.shape, strict=True)])
+        held, self._is_scored = np.abs(maps[DEPTH]), (label > 0) & (maps[DEPTH] > 0)
+        self._label = np.abs(label) * maps[SEEN]
+        self._hold_wrong = wrong_pixels(held, self._label) & (self._label > 0)
+        self._hold_square_error = np.square((label - held) * self._is_scored).sum() / max(self._is_scored.sum(), 1)
+        edges = cv2.morphologyEx(held, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > _EDGE_SHARE * held
+        near_wrong = cv2.dilate(self._hold_wrong.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
+        self.chance = np.where(near_wrong, 1.0, np.where(edges, _EDGE_CHANCE, _CALM_CHANCE)) * (self._label > 0)
+
+    def crop(self, random: np.random.Generator) -> Examples:
+        """A square placed where depth is hard to predict."""
+        features, cues, offers = self._description
+        rows, columns = features.shape[1:]
+        centre = np.concatenate(_draw(self.chance**1.5, 1, random)) // self._cell
+        corner = centre - CROP_CELLS // 2 + random.integers(-CROP_CELLS // 4, CROP_CELLS // 4, 2)
+        top, left = np.clip(corner, 0, np.maximum(np.subtract((rows, columns), CROP_CELLS), 0)).tolist()
+        inner = self._inner(top, rows), self._inner(left, columns)
+        y, x = (
+            drawn + span.start for drawn, span in zip(_draw(self.chance[inner], _PIXELS, random), inner, strict=True)
+        )
+        weight = 1 / self.chance[y, x]
 
         values, measured = candidates_of_pixels(offers, np.zeros((rows, columns), np.float32), y, x)
         # Offering each cell's own number as its change shows which cell's change each candidate takes; 0 is none.
         numbers = (np.arange(rows)[:, None] - top) * CROP_CELLS + np.arange(columns) - left + 1
         movers = np.rint(candidates_of_pixels(offers, numbers.astype(np.float32), y, x)[0] - values)
-        around = np.pad(label, 1)
+        around = np.pad(self._label, 1)
         return {
-            "features": _square(cells.features, top, left),
-            "cues": _square(cells.cues, top, left),
-            "xy": ((np.stack([x, y], axis=1) + 0.5) / cell - [left, top]).astype(np.float32),
+            "features": _square(features, top, left),
+            "cues": _square(cues, top, left),
+            "xy": ((np.stack([x, y], axis=1) + 0.5) / self._cell - [left, top]).astype(np.float32),
             "candidates": values.astype(np.float16),
             "measured": measured.astype(bool),
             "movers": movers.astype(np.int16),
             "labels": np.stack([around[y + j, x + i] for j in range(3) for i in range(3)]).astype(np.float16),
+            "is_scored": self._is_scored[y, x],
             "weight": (weight / weight.sum()).astype(np.float32),
-            "hold_square_error": np.float32(np.mean(np.square(label - offers.depth)[is_scored]) if is_scored.any() else 0),
-            "is_scored": is_scored[y, x],
-            "hold_wrong": np.float32(np.average(hold_wrong[y, x], weights=weight)),
+            "hold_wrong": np.array(np.average(self._hold_wrong[y, x], weights=weight), np.float32),
+            "hold_square_error": np.array(self._hold_square_error, np.float32),
         }
+
+    def _inner(self, start: int, cells: int) -> slice:
+        """The pixels of a crop whose candidates all come from its own cells."""
+        stop = start + CROP_CELLS
+        return slice((start + REACH * (start > 0)) * self._cell, (stop - REACH * (stop < cells)) * self._cell)
 
 
 def stacked(examples: Iterable[Examples]) -> Examples:
@@ -106,9 +112,11 @@ def stacked(examples: Iterable[Examples]) -> Examples:
     return {name: np.stack([part[name] for part in parts]) for name in parts[0]} if parts else {}
 
 
-def _inner(start: int, cells: int, cell: int) -> slice:
-    stop = start + CROP_CELLS
-    return slice((start + _BORDER_CELLS * (start > 0)) * cell, (stop - _BORDER_CELLS * (stop < cells)) * cell)
+def _draw(chance: np.ndarray, count: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """The rows and columns of evenly spread draws."""
+    running = chance.cumsum()
+    shares = (np.arange(count) + random.random(count)) / count
+    return np.unravel_index(running.searchsorted(shares * running[-1], "right"), chance.shape)
 
 
 def _square(planes: np.ndarray, top: int, left: int) -> np.ndarray:

@@ -1,13 +1,14 @@
 """The streams on which the "fast" model trains: synthetic ones at many rates and delays, and users' recordings."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from trackdepth.evaluation.footage import Pair
 from trackdepth.frames import DepthMeasurement
+from trackdepth.synthetic import SyntheticSource
 from trackdepth.training.fast_examples import ExampleMaker
 from trackdepth.training.task import Examples
 
@@ -26,13 +27,15 @@ def synthetic_examples(seed: int) -> Iterator[Examples]:
 
 
 def paired_examples(
-    frames: Iterable[tuple[Pair, np.ndarray]], random: np.random.Generator, ages: Iterable[int] = _RECORDED_AGES
+    frames: Iterable[tuple[Pair, np.ndarray]], random: np.random.Generator, ages: Sequence[int] = _RECORDED_AGES
 ) -> Iterator[Examples]:
     """From colour and depth at one rate, each with its label: the depth arrives `age` frames late."""
     makers: dict[int, ExampleMaker] = {}
     recent: deque[DepthMeasurement] = deque(maxlen=max(ages) + 1)
     for pair, label in frames:
-        makers = makers or {age: ExampleMaker(pair, random) for age in ages}
+        makers = makers or {
+            age: ExampleMaker((pair.rgb.shape[1], pair.rgb.shape[0]), pair.camera, random) for age in ages
+        }
         recent.append(DepthMeasurement(pair.depth, pair.timestamp))
         for age, maker in makers.items():
             if maker.push(pair.rgb, pair.timestamp, [recent[-1 - age]] if len(recent) > age else []):
@@ -41,8 +44,6 @@ def paired_examples(
 
 def _same_rate_examples(seed: int, random: np.random.Generator) -> Iterator[Examples]:
     """One RGB-D camera, which now and then drops a frame."""
-    from trackdepth.synthetic import SyntheticSource
-
     size, color_fps = _SIZES[random.integers(len(_SIZES))], random.choice([30, 30, 120])
     gaps = 1 + (random.random(_SLOW_FRAMES) < random.choice([0, 0, 0, 0.4]))
     times = random.uniform(0, 8) + gaps.cumsum() * _DEPTH_INTERVAL_S
@@ -58,22 +59,23 @@ def _same_rate_examples(seed: int, random: np.random.Generator) -> Iterator[Exam
 
 def _fast_color_examples(seed: int, random: np.random.Generator) -> Iterator[Examples]:
     """A fast colour camera with late depth. Colour speeds up only toward the end, since rendering is dear."""
-    from trackdepth.synthetic import SyntheticSource
-
     is_reference = random.random() < 0.5
     delay = 0.09 if is_reference else random.choice([0.0, 0.03, 0.06, 0.09, 0.09, 0.12])
     scored_from = random.uniform(2, 10)
     fast_from = scored_from - delay - 2 * _DEPTH_INTERVAL_S
     # A few glimpses fill the memory of the background, as a long stream would.
     glimpses = fast_from - 0.1 - 0.2 * np.arange(random.integers(0, 6), 0, -1)
-    depth_times = np.concatenate([np.sort([*glimpses, *(glimpses + _DEPTH_INTERVAL_S)]), fast_from + np.arange(-3, 12) * _DEPTH_INTERVAL_S])
-    color_times = np.concatenate([depth_times[depth_times < fast_from], np.arange(fast_from, scored_from + 0.14, 1 / 240)])
+    depth_times = np.concatenate(
+        [np.sort([*glimpses, *(glimpses + _DEPTH_INTERVAL_S)]), fast_from + np.arange(-3, 12) * _DEPTH_INTERVAL_S]
+    )
+    color_times = np.concatenate(
+        [depth_times[depth_times < fast_from], np.arange(fast_from, scored_from + 0.14, 1 / 240)]
+    )
     with SyntheticSource(seed, "reference" if is_reference else "varied", size=_SIZES[0]) as source:
-        maker = None
+        maker = ExampleMaker(_SIZES[0], source.rig.color, random)
         for index, (before, time) in enumerate(pairwise([-np.inf, *color_times])):
             rgb = source.color_at(time).rgb
             due = depth_times[(before < depth_times + delay) & (depth_times + delay <= time)]
-            maker = maker or ExampleMaker(Pair(rgb, np.empty(0), time, source.rig.color), random)
             has_depth = maker.push(rgb, time, [DepthMeasurement(source.measure_at(at).depth, at) for at in due])
             if has_depth and time >= scored_from and index % 3 == 0:
                 yield from maker.examples(_label(source.measure_at(time).depth, source.truth_at(time).depth))

@@ -1,6 +1,8 @@
 """How the "fast" model is trained: it should put its weight on the candidates that the next depth frame bears out."""
 
 import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -24,7 +26,7 @@ _CENTRE = 4  # of the 3x3 labels
 _LEAST_LIKELIHOOD = 0.01
 _TRUST_WEIGHT = 0.1
 _UNSCORED_WEIGHT = 0.3
-_RMSE_WEIGHT = 0.15
+_RMSE_WEIGHT = 0.3
 _EASY_CROP_WRONG = 0.03
 
 
@@ -56,7 +58,7 @@ class FastTask(Task):
         return {name: tensor[chosen] for name, tensor in examples.items()}
 
     def loss(self, network: Network, batch: Tensors) -> Tensor:
-        weights, trust, centre_miss, least_miss = _judge(network, batch)
+        weights, trust, centre_miss, least_miss = _judge(partial(_from_every_side, network), batch)
         # Heavy tails give the change of depth a gradient even when it is far off.
         likelihood = (weights * (_closeness(centre_miss) + _closeness(least_miss))).sum(dim=1) / 2
         is_right = ((weights * (least_miss < 1)).sum(dim=1) > 0.5).float()
@@ -68,7 +70,9 @@ class FastTask(Task):
         squares = (weights * (centre_miss.detach() * tolerance).square()).sum(dim=1)
         square_ratio = (squares * batch["weight"] * batch["is_scored"]).sum(dim=1) / (batch["hold_square_error"] + 1e-4)
         # The score is a ratio to hold, so a slow scene matters as much as a fast one.
-        return (losses / (batch["hold_wrong"] + _EASY_CROP_WRONG).sqrt() + _RMSE_WEIGHT * (square_ratio + 0.1).sqrt()).mean()
+        return (
+            losses / (batch["hold_wrong"] + _EASY_CROP_WRONG).sqrt() + _RMSE_WEIGHT * (square_ratio + 0.1).sqrt()
+        ).mean()
 
     def validate(self, network: Network, examples: Tensors) -> dict[str, float]:
         """Counts a pixel as right when most of its weight is on candidates that are."""
@@ -80,7 +84,7 @@ class FastTask(Task):
         return {"wrong/hold": wrong / max(examples["hold_wrong"].sum().item(), 1e-9)}
 
 
-def _judge(network: Network, batch: Tensors) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def _judge(network: Callable[..., Sequence[Tensor]], batch: Tensors) -> tuple[Tensor, ...]:
     """For the sampled pixels: the candidates' weights, the trust logit, and how far each candidate misses, in
     tolerances, the pixel's own label and the closest of the 3x3 round it."""
     logits, change = network(batch["features"].float(), batch["cues"].float())
@@ -96,6 +100,19 @@ def _judge(network: Network, batch: Tensors) -> tuple[Tensor, Tensor, Tensor, Te
         for label in (labels[:, _CENTRE, None], labels.gather(1, closest))
     ]
     return (logits[:, :CANDIDATES] + MEASURED_LOGIT * batch["measured"]).softmax(dim=1), logits[:, CANDIDATES], *misses
+
+
+def _from_every_side(network: Network, *inputs: Tensor) -> list[Tensor]:
+    """No feature has a direction, so each crop is mirrored or transposed at random, and the answer turned back."""
+    turns = (partial(torch.flip, dims=(2,)), partial(torch.flip, dims=(3,)), partial(torch.transpose, dim0=2, dim1=3))
+    chosen = [(turn, torch.rand(len(inputs[0]), 1, 1, 1, device=inputs[0].device) < 0.5) for turn in turns]
+
+    def turned(planes: Tensor, order: int) -> Tensor:
+        for turn, is_turned in chosen[::order]:
+            planes = torch.where(is_turned, turn(planes), planes)
+        return planes
+
+    return [turned(planes, -1) for planes in network(*(turned(planes, 1) for planes in inputs))]
 
 
 def _closeness(miss: Tensor) -> Tensor:

@@ -2,61 +2,64 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from trackdepth.engine.fast.memory import Memory
-from trackdepth.engine.fast.velocity import measure_velocities, resting_velocities
+from trackdepth.engine.fast.blocks import DEPTH, MAPS, SEEN, STEADY
+from trackdepth.engine.fast.memory import start_memory, update_memory
+from trackdepth.engine.fast.table import CHANNELS, measure_changes, summarize, track_speeds
 from trackdepth.engine.holes import blind_regions, fill_holes
 from trackdepth.engine.predictor import Keyframe
+from trackdepth.halves import Halves
+from trackdepth.kernels import float32
 from trackdepth.motion.ego import EgoMotion
 from trackdepth.motion.fields import warp
-from trackdepth.motion.flow import refine_flow
+from trackdepth.motion.flow import CELLS_PER_PATCH, refine_flow
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import View, pad_to
 
-_MIN_INTERVAL_S = 0.002  # depth frames closer than this say nothing about velocity
+_MIN_INTERVAL_S = 0.002  # depth frames closer than this say nothing about speed
 _SAME_INSTANT_S = 0.0005
+_NO_ALPHA = np.array([255, 255, 255, 0], np.uint8).view(np.uint32)
 
 
-@dataclass(frozen=True, eq=False)
 class Anchor:
-    timestamp: float
-    depth: np.ndarray  # filled, and padded to whole cells
-    cell_depth: np.ndarray
-    seen: np.ndarray  # float32: 0 in the wide regions that the sensor has not seen of late, and 1 elsewhere
-    view: View  # the colour at the depth's own instant
-    picture: np.ndarray
-    velocities: np.ndarray
-    memory: Memory
-
-    @classmethod
-    def of(cls, key: Keyframe, last: Anchor | None, motion: Motion, ego_motion: EgoMotion) -> Anchor:
+    def __init__(
+        self, key: Keyframe, last: Anchor | None, motion: Motion, ego_motion: EgoMotion, halves: Halves
+    ) -> None:
         (rows, columns), cell = motion.grid.shape, motion.grid.cell
-        depth = pad_to(fill_holes(key.depth), rows * cell, columns * cell)
-        view = View.of_small(_color_at_capture(key, motion))
-        picture = packed(view)
+        self.timestamp = key.timestamp
+        self.view = View.of_small(_color_at_capture(key, motion))
+        self.picture = packed(self.view)
+        self.behind_picture = self.picture.copy()
+        self.maps = np.empty((MAPS, rows * cell, columns * cell), np.float32)
+        self.maps[DEPTH] = pad_to(fill_holes(key.depth), *self.maps.shape[1:])
+        self.cell_depth = self.maps[DEPTH, cell // 2 :: cell, cell // 2 :: cell].copy()
+        self.table = np.zeros((rows, columns, CHANNELS), np.float32)
         if last is None or last.timestamp < motion.earliest or key.timestamp - last.timestamp < _MIN_INTERVAL_S:
-            velocities, memory = resting_velocities(depth, rows, columns), Memory.of_first(depth, picture)
+            start_memory(self.maps)
+            summarize(self.maps, self.table, 0, rows)
         else:
-            flow = refine_flow(view, last.view, motion.flow_between(last.timestamp, key.timestamp), ego_motion.still.flow)
-            ego = ego_motion.fit(flow, last.cell_depth)
-            interval = np.float32(key.timestamp - last.timestamp)
-            velocities = measure_velocities(
-                depth, picture, last.depth, last.picture, last.velocities, flow, ego.gain, ego.offset, interval
-            )
-            memory = last.memory.updated(depth, picture, ego)
-        cell_depth = depth[cell // 2 :: cell, cell // 2 :: cell].copy()
-        seen = (~blind_regions(cv2.max(depth, memory.steady))).astype(np.float32)
-        return cls(key.timestamp, depth, cell_depth, seen, view, picture, velocities, memory)
+            self._follow(last, motion, ego_motion, halves)
+        self.maps[SEEN] = ~blind_regions(self.maps[DEPTH], self.maps[STEADY])
+
+    def _follow(self, last: Anchor, motion: Motion, ego_motion: EgoMotion, halves: Halves) -> None:
+        """Carry the memory on from the depth frame before, and measure speeds against it."""
+        rows, interval = len(self.table), float32(self.timestamp - last.timestamp)
+        rough = motion.flow_between(last.timestamp, self.timestamp, CELLS_PER_PATCH)
+        flow = refine_flow(self.view, last.view, rough, halves)
+        still, gain, offset = ego_motion.fit(flow, last.cell_depth)
+        halves.run(
+            update_memory, rows, self.maps, self.behind_picture, last.maps, last.behind_picture, still, gain, offset
+        )
+        summarize(self.maps, self.table, 0, rows)
+        changes = measure_changes(self.maps, self.picture, last.maps, last.picture, flow, gain, offset, interval)
+        halves.run(track_speeds, rows, self.table, last.table, changes, flow, interval)
 
 
 def packed(view: View) -> np.ndarray:
     """One uint32 a pixel, with an alpha of 0."""
-    rgba = cv2.cvtColor(view.rgb, cv2.COLOR_RGB2RGBA)
-    return (rgba.view(np.uint32) & np.array([255, 255, 255, 0], np.uint8).view(np.uint32))[..., 0]
+    return cv2.cvtColor(view.rgb, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0] & _NO_ALPHA
 
 
 def _color_at_capture(key: Keyframe, motion: Motion) -> np.ndarray:

@@ -3,69 +3,69 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float32
 
-from trackdepth.engine.fast.blocks import BLOCK, block_along, layer_limit, source_corner
-from trackdepth.engine.fast.features import cell_of
-from trackdepth.kernels import inlined, kernel
-from trackdepth.tiles import store, tile4, where
+from trackdepth.engine.fast.blocks import BEHIND, BLOCK, DEPTH, STEADY, layer_limit
+from trackdepth.kernels import float32, inlined, kernel
+from trackdepth.tiles import Tiles, store, tile4, where
 
-CARRIED, FRONT, HELD, STEADY, BEHIND, NEAR, FAR, CANDIDATES = range(8)
-MEASURED_LOGIT = 3.0  # what a candidate gains at a pixel that was measured, which the network cannot see singly
+# The candidates, in order: the old depth carried along the cell's own flow; carried along the flow of the nearest
+# surface close by, the front; held where the camera's motion puts it; the steady surface; the surface behind; and the
+# nearest and the farthest depth close by.
+CARRIED, FRONTED, HELD, HELD_STEADY, CANDIDATES = 0, 1, 2, 3, 7
+MAPPED_CANDIDATES = 5  # those that come from a map, pixel by pixel
+MEASURED_LOGIT = 5.0  # what one of those gains where it was measured, since the network sees no single pixels
+
+# The channels of `places`: the y and x of the corners that a cell's candidates come from, and two cells' flat indices.
+CARRIED_FROM, FRONT_FROM, HELD_FROM, FRONT_CELL, BACK_CELL, PLACES = 0, 2, 4, 6, 7, 8
+# The channels of `levels`: the range of the cell's carried depth, and the camera's part in its change.
+NEAREST, FARTHEST, GAIN, LEVELS = range(4)
 
 
 class Offers(NamedTuple):
-    """Where the candidates of one colour frame come from."""
+    """Where the candidates of one colour frame come from. The cells are in one row."""
 
-    depth: np.ndarray
-    steady: np.ndarray
-    behind: np.ndarray
-    flow: np.ndarray
-    still: np.ndarray
-    gain: np.ndarray
-    offset: np.float32
-    near: np.ndarray
-    far: np.ndarray
-    front_cell: np.ndarray
-    back_cell: np.ndarray
+    maps: np.ndarray
+    places: np.ndarray
+    levels: np.ndarray
+    offset: float
 
 
 @inlined
-def candidates_at(offers, change, row, column, y, x):
-    """The seven candidates of the block at (y, x), and where each is a pixel that was really measured.
+def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int) -> tuple[Tiles, Tiles]:
+    """The candidates of the block at (j, i) within a cell, and where each was really measured.
 
     `change` is how far the nearest surface of each cell has moved along the optical axis.
     """
-    gain, offset = offers.gain[row, column], offers.offset
-    fj, fi = cell_of(offers.front_cell[row, column])
-    bj, bi = cell_of(offers.back_cell[row, column])
-    carried = block_along(offers.depth, offers.flow, row, column, y, x)
-    front = block_along(offers.depth, offers.flow, fj, fi, y, x)
-    source = source_corner(offers.depth, offers.still, row, column, y, x)
-    held = tile4(offers.depth, source)
-    steady, behind = tile4(offers.steady, source), tile4(offers.behind, source)
-    own, fronts = (abs(carried) + offset) * gain, (abs(front) + offset) * gain
-    nothing = own * 0
+    maps, places, levels, offset = offers
+    front, back = np.uint32(places[cell, FRONT_CELL]), np.uint32(places[cell, BACK_CELL])
+    carried = tile4(maps, (DEPTH, places[cell, CARRIED_FROM] + j, places[cell, CARRIED_FROM + 1] + i))
+    fronted = tile4(maps, (DEPTH, places[cell, FRONT_FROM] + j, places[cell, FRONT_FROM + 1] + i))
+    y, x = places[cell, HELD_FROM] + j, places[cell, HELD_FROM + 1] + i
+    held, steady, behind = tile4(maps, (DEPTH, y, x)), tile4(maps, (STEADY, y, x)), tile4(maps, (BEHIND, y, x))
+    gain, nothing = levels[cell, GAIN], held < held
+    carried_change = where(abs(carried) < layer_limit(levels[cell, NEAREST]), change[cell], change[back])
+    fronted_change = where(abs(fronted) < layer_limit(levels[front, NEAREST]), change[front], change[back])
     values = (
-        own + where(own < layer_limit(offers.near[row, column]), change[row, column], change[bj, bi]),
-        fronts + where(fronts < layer_limit(offers.near[fj, fi]), change[fj, fi], change[bj, bi]),
+        (abs(carried) + offset) * gain + carried_change,
+        (abs(fronted) + offset) * gain + fronted_change,
         (abs(held) + offset) * gain,
         (abs(steady) + offset) * gain,
         (abs(behind) + offset) * gain,
-        nothing + (offers.near[fj, fi] + change[fj, fi]),
-        nothing + (offers.far[bj, bi] + change[bj, bi]),
+        nothing + ((levels[front, NEAREST] + offset) * gain + change[front]),
+        nothing + ((levels[back, FARTHEST] + offset) * gain + change[back]),
     )
-    return values, (0 < carried, 0 < front, 0 < held, 0 < steady, 0 < behind, nothing, nothing)
+    return values, (carried > 0, fronted > 0, held > 0, steady > 0, behind > 0, nothing, nothing)
 
 
 @kernel
 def candidates_of_pixels(offers: Offers, change: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:
     """The values, and then the measured flags, of the candidates of N pixels: 2 x CANDIDATES x N, for training."""
-    cell = offers.depth.shape[1] // change.shape[1]
+    side = offers.maps.shape[2] // change.shape[1]
     found, block = np.empty((2, CANDIDATES, len(ys)), float32), np.empty((BLOCK, BLOCK), float32)
     for pixel in range(len(ys)):
         y, x = ys[pixel], xs[pixel]
-        offered = candidates_at(offers, change, y // cell, x // cell, y - y % BLOCK, x - x % BLOCK)
+        cell, j, i = y // side * change.shape[1] + x // side, y % side - y % BLOCK, x % side - x % BLOCK
+        offered = candidates_at(offers, change.reshape(-1), cell, j, i)
         for part in range(2):
             for index in range(CANDIDATES):
                 store(block, (0, 0), offered[part][index])

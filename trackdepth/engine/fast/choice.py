@@ -1,109 +1,97 @@
-"""The one pass at full size: each pixel takes the weighted median of its candidates, and so never floats between two."""
-
-from functools import cache
+"""The one pass at full size: each pixel takes the weighted median of its candidates, so none floats between two."""
 
 import numpy as np
-from numpy import float32
 
-from trackdepth.engine.fast.blocks import BLOCK
-from trackdepth.engine.fast.candidates import CANDIDATES, CARRIED, FRONT, HELD, candidates_at
+from trackdepth.engine.fast.blocks import BLOCK, SEEN
+from trackdepth.engine.fast.candidates import (
+    CANDIDATES,
+    CARRIED,
+    FRONTED,
+    HELD,
+    HELD_STEADY,
+    MAPPED_CANDIDATES,
+    Offers,
+    candidates_at,
+)
+from trackdepth.engine.fast.weights import TRUST, cell_weights, pixel_weights
 from trackdepth.engine.holes import INVENTED_CONFIDENCE
-from trackdepth.kernels import inlined, kernel
-from trackdepth.tiles import maximum, minimum, store, tile4, where
+from trackdepth.kernels import float32, inlined, kernel
+from trackdepth.tiles import AnyTile, Tiles, lowest, maximum, minimum, store, tile4, where
 
 _AGREES_SHARE = float32(0.02)
 _AGREES_M = float32(0.01)
+_CLEAR_MAJORITY = float32(0.75)
 _NEAREST_M = float32(0.001)
 
 
-def choose_depth(offers, logits, change, seen, freshness):
-    return _choose(offers, logits, change, seen, _tents(offers.depth.shape[1] // change.shape[1]), freshness)
-
-
-@cache
-def _tents(cell: int) -> np.ndarray:
-    """Planes over one cell's pixels: the bilinear weights of the cells before, at and after it, along x and then y."""
-    offsets = (np.arange(cell) + 0.5) / cell - 0.5
-    along_x = np.stack([np.tile(np.maximum(1 - abs(offsets - side), 0), (cell, 1)) for side in (-1, 0, 1)])
-    return np.ascontiguousarray(np.concatenate([along_x, along_x.swapaxes(1, 2)]), float32)
-
-
 @kernel
-def _choose(offers, logits, change, seen, tents, freshness):
-    depth, confidence = np.empty_like(offers.depth), np.empty_like(offers.depth)
-    rows, columns = change.shape
-    cell = tents.shape[1]
-    for row in range(rows):
-        near_rows = (max(row - 1, 0), row, min(row + 1, rows - 1))
-        for j in range(0, cell, BLOCK):
-            along_y = (tile4(tents, (3, j, 0)), tile4(tents, (4, j, 0)), tile4(tents, (5, j, 0)))
-            for i in range(0, cell, BLOCK):
-                along_x = (tile4(tents, (0, 0, i)), tile4(tents, (1, 0, i)), tile4(tents, (2, 0, i)))
-                for column in range(columns):
-                    y, x = row * cell + j, column * cell + i
-                    around = (near_rows, (max(column - 1, 0), column, min(column + 1, columns - 1)), along_y, along_x)
-                    values, flags = candidates_at(offers, change, row, column, y, x)
-                    weights, trust = _weights(logits, around, flags)
-                    carried_measured, held_measured = flags[0], flags[2]
-                    chosen, agreement = _weighted_median(values, weights)
-                    measured = where(weights[HELD] < weights[CARRIED] + weights[FRONT], carried_measured, held_measured)
-                    shown = maximum(tile4(seen, (y, x)), carried_measured)
-                    store(depth, (y, x), maximum(chosen, _NEAREST_M) * shown)
-                    likely = trust * (agreement * 0.5 + 0.5) * where(measured, 1, INVENTED_CONFIDENCE)
-                    store(confidence, (y, x), minimum(likely, 1) * shown * freshness)
-    return depth, confidence
+def choose_depth(
+    offers: Offers,
+    logits: np.ndarray,
+    change: np.ndarray,
+    tents: np.ndarray,
+    depth: np.ndarray,
+    confidence: np.ndarray,
+    first: int,
+    end: int,
+) -> None:
+    """Fill in `depth` and `confidence` for the rows of cells from `first` to `end`."""
+    columns, side = logits.shape[2], tents.shape[1]
+    rough = cell_weights(logits, first, end)
+    # One flat loop over blocks, with indices that are plainly not negative, compiles to code twice as quick.
+    octaves = round(np.log2(side)) & 15
+    for y in range(max(first * side, 0), end * side, BLOCK):
+        row, j = (y >> octaves) & 0xFFFF, y & (side - 1)
+        at = max(row - first, 0)
+        for block in range(depth.shape[1] // BLOCK):
+            x = block * BLOCK
+            column, i = (x >> octaves) & 0xFFFF, x & (side - 1)
+            values, measured = candidates_at(offers, change, (row * columns + column) & 0x7FFFFFFF, j, i)
+            # Most blocks are not in dispute: the carried depth has the majority all round, and so is the median.
+            chosen, agreement = _consensus(
+                values[:MAPPED_CANDIDATES], _mapped_weights(rough, at, column), values[CARRIED]
+            )
+            is_measured = measured[CARRIED]
+            if lowest(agreement * is_measured) < _CLEAR_MAJORITY:
+                weights = pixel_weights(logits, tents, row, column, j, i, measured)
+                median, whole = _weighted_median(values, weights)
+                chosen, agreement = _consensus(values, weights, median)
+                agreement = agreement / whole
+                has_moved = weights[HELD] + weights[HELD_STEADY] < weights[CARRIED] + weights[FRONTED]
+                is_measured = where(has_moved, measured[CARRIED], measured[HELD])
+            shown = maximum(tile4(offers.maps, (SEEN, y, x)), measured[CARRIED])
+            store(depth, (y, x), maximum(chosen, _NEAREST_M) * shown)
+            likely = minimum(agreement * 0.5 + 0.5, 1) * where(is_measured, 1, INVENTED_CONFIDENCE)
+            store(confidence, (y, x), likely * shown * rough[TRUST, at, column])
 
 
 @inlined
-def _interpolated(logits, plane, around):
-    rows, columns, along_y, along_x = around
-    tile = along_x[0] * 0
-    for j in range(3):
-        line = along_x[0] * logits[plane, rows[j], columns[0]]
-        line = line + along_x[1] * logits[plane, rows[j], columns[1]] + along_x[2] * logits[plane, rows[j], columns[2]]
-        tile = tile + along_y[j] * line
-    return tile
+def _mapped_weights(planes: np.ndarray, y: int, x: int) -> tuple[float, ...]:
+    return planes[0, y, x], planes[1, y, x], planes[2, y, x], planes[3, y, x], planes[4, y, x]
 
 
 @inlined
-def _exp(negative):
-    """(1 + x/16)^16, which is near enough for weights."""
-    power = maximum(1 + negative * float32(1 / 16), 0.02)
-    for _ in range(4):
-        power = power * power
-    return power
-
-
-@inlined
-def _weights(logits, around, flags):
-    """The candidates' softmax, not yet divided by its sum, and the sigmoid of the last logit."""
-    a, b, c = _interpolated(logits, 0, around), _interpolated(logits, 1, around), _interpolated(logits, 2, around)
-    d, e, f = _interpolated(logits, 3, around), _interpolated(logits, 4, around), _interpolated(logits, 5, around)
-    g, trust = _interpolated(logits, 6, around), _interpolated(logits, CANDIDATES, around)
-    k = float32(3)
-    a, b, c, d, e = a + flags[0] * k, b + flags[1] * k, c + flags[2] * k, d + flags[3] * k, e + flags[4] * k
-    top = maximum(maximum(maximum(a, b), maximum(c, d)), maximum(maximum(e, f), g))
-    weights = (_exp(a - top), _exp(b - top), _exp(c - top), _exp(d - top), _exp(e - top), _exp(f - top), _exp(g - top))
-    odds = _exp(0 - abs(trust))
-    return weights, where(trust, 1, odds) / (1 + odds)
-
-
-@inlined
-def _weighted_median(values, weights):
-    """The median, averaged with the candidates that agree with it, and their share of the weight."""
+def _weighted_median(values: Tiles, weights: Tiles) -> tuple[AnyTile, AnyTile]:
+    """The median, and the sum of the weights."""
     whole, median = weights[0], values[0]
     for index in range(1, CANDIDATES):
         whole, median = whole + weights[index], minimum(median, values[index])
     for index in range(CANDIDATES):
-        below = whole * 0
+        below = whole < whole
         for other in range(CANDIDATES):
             if other != index:
                 below = below + where(values[other] < values[index], weights[other], 0)
         median = where(below + below < whole, maximum(median, values[index]), median)
-    tolerance = abs(median) * _AGREES_SHARE + _AGREES_M
-    agreeing = shift = whole * 0
-    for index in range(CANDIDATES):
-        apart = values[index] - median
+    return median, whole
+
+
+@inlined
+def _consensus(values: Tiles, weights: Tiles, pivot: AnyTile) -> tuple[AnyTile, AnyTile]:
+    """The weighted mean of the candidates that agree with `pivot`, which averages noise away, and their weight."""
+    tolerance = abs(pivot) * _AGREES_SHARE + _AGREES_M
+    agreeing = shift = pivot < pivot
+    for index in range(len(values)):
+        apart = values[index] - pivot
         weight = where(abs(apart) < tolerance, weights[index], 0)
         agreeing, shift = agreeing + weight, shift + weight * apart
-    return median + shift / agreeing, agreeing / whole
+    return pivot + shift / agreeing, agreeing

@@ -1,73 +1,77 @@
-"""What the still world has looked like over many depth frames: its steady surface, and what lies behind that."""
+"""What the still world has looked like over many depth frames.
 
-from typing import NamedTuple
+STEADY is the running mean of the surface that most recent frames saw, so it has little noise and no flicker at edges.
+VOTES says how firmly. BEHIND is the farthest surface that was ever steady, and has a picture of its own.
+"""
 
 import numpy as np
-from numpy import float32
 
-from trackdepth.engine.fast.blocks import BLOCK, source_corner
-from trackdepth.kernels import kernel
-from trackdepth.motion.ego import Ego
+from trackdepth.engine.fast.blocks import BEHIND, BLOCK, DEPTH, STEADY, VOTES, cell_side, source_corner
+from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.motion.view import CELL
-from trackdepth.tiles import maximum, minimum, store, tile4, total, where
+from trackdepth.tiles import AnyTile, maximum, minimum, store, tile4, total, where
 
-MAX_VOTES = 5
+MAX_VOTES = 6
 _AGREES_SHARE = float32(0.04)
 _AGREES_M = float32(0.01)
 _NEARLY = 1 - _AGREES_SHARE
-_VOTES_LOST_TO_A_READING = float32(1.5)
+_VOTES_LOST_TO_A_READING = float32(2)
 _VOTES_LOST_TO_A_HOLE = float32(0.2)
-_BEHIND_SHOWS_PIXELS = 13  # of a block's 16
+_MOST_HIDDEN_PIXELS = 3  # of a block's 16, for its colour to count as that of the surface behind
 
 
-class Memory(NamedTuple):
-    steady: np.ndarray  # the running mean of the surface that most recent frames saw, so no noise and no flicker
-    votes: np.ndarray  # how firmly, from 0 to MAX_VOTES
-    behind: np.ndarray  # the farthest surface that was ever steady
-    behind_picture: np.ndarray  # its colour
-
-    @classmethod
-    def of_first(cls, depth: np.ndarray, picture: np.ndarray) -> "Memory":
-        return cls(depth, (depth > 0).astype(float32), depth, picture)
-
-    def updated(self, depth: np.ndarray, picture: np.ndarray, ego: Ego) -> "Memory":
-        """`ego` leads from the new depth frame to the one before."""
-        return Memory(*_update(*self, depth, picture, ego.flow, ego.gain, ego.offset))
+def start_memory(maps: np.ndarray) -> None:
+    maps[STEADY] = maps[BEHIND] = maps[DEPTH]
+    maps[VOTES] = maps[DEPTH] > 0
 
 
 @kernel
-def _update(old_steady, old_votes, old_behind, old_picture, depth, picture, flow, gain, offset):
-    steadies, all_votes, behinds = np.empty_like(depth), np.empty_like(depth), np.empty_like(depth)
-    behind_picture = picture.copy()
-    cell = depth.shape[1] // flow.shape[1]
-    for row in range(flow.shape[0]):
-        for column in range(flow.shape[1]):
-            from_y, from_x = round(CELL * row + flow[row, column, 1]), round(CELL * column + flow[row, column, 0])
-            was_seen = 0 <= from_y <= picture.shape[0] - CELL and 0 <= from_x <= picture.shape[1] - CELL
+def update_memory(
+    maps: np.ndarray,
+    behind_picture: np.ndarray,
+    old_maps: np.ndarray,
+    old_behind_picture: np.ndarray,
+    still: np.ndarray,
+    gain: np.ndarray,
+    offset: float,
+    first: int,
+    end: int,
+) -> None:
+    """Fill in `maps` from its DEPTH and the old maps. `behind_picture` starts as the new colour."""
+    cell = cell_side(maps, gain)
+    for row in range(first, end):
+        for column in range(gain.shape[1]):
+            u, v = still[row, column, 0], still[row, column, 1]
+            from_y, from_x = round(CELL * row + v), round(CELL * column + u)
+            was_in_view = 0 <= from_y <= len(behind_picture) - CELL and 0 <= from_x <= behind_picture.shape[1] - CELL
+            top, left = source_corner(maps, cell, row, column, u, v)
             is_hidden = False
-            for y in range(row * cell, (row + 1) * cell, BLOCK):
-                for x in range(column * cell, (column + 1) * cell, BLOCK):
-                    source = source_corner(depth, flow, row, column, y, x)
-                    new = tile4(depth, (y, x))
-                    votes = tile4(old_votes, source) * float32(was_seen)
-                    steady = (abs(tile4(old_steady, source)) + offset) * gain[row, column]
-                    behind = tile4(old_behind, source) * float32(was_seen)
-                    behind = where(behind, (behind + offset) * gain[row, column], 0)
-
-                    agrees = (abs(new - steady) < new * _AGREES_SHARE + _AGREES_M) * (0 < votes)
-                    lost = where(new, _VOTES_LOST_TO_A_READING, _VOTES_LOST_TO_A_HOLE)
-                    votes = where(agrees, minimum(votes + 1, MAX_VOTES), votes - lost)
-                    steady = where(agrees, steady + (new - steady) / maximum(votes, 1), where(votes, steady, new))
-                    votes = where(votes, votes, 0 < new)
-                    shows = behind * _NEARLY < new
-                    behind = where(shows * agrees, steady, where(behind, behind, new))
-
-                    store(steadies, (y, x), steady)
-                    store(all_votes, (y, x), votes)
-                    store(behinds, (y, x), behind)
-                    is_hidden |= total(abs(behind) * _NEARLY < abs(new)) < _BEHIND_SHOWS_PIXELS
-            if is_hidden and was_seen:
+            for j in range(0, cell, BLOCK):
+                for i in range(0, cell, BLOCK):
+                    y, x = row * cell + j, column * cell + i
+                    new = tile4(maps, (DEPTH, y, x))
+                    behind = tile4(old_maps, (BEHIND, top + j, left + i)) * float32(was_in_view)
+                    steady, votes, behind = _vote(
+                        new,
+                        (abs(tile4(old_maps, (STEADY, top + j, left + i))) + offset) * gain[row, column],
+                        tile4(old_maps, (VOTES, top + j, left + i)) * float32(was_in_view),
+                        where(behind, (behind + offset) * gain[row, column], 0),
+                    )
+                    store(maps, (STEADY, y, x), steady)
+                    store(maps, (VOTES, y, x), votes)
+                    store(maps, (BEHIND, y, x), behind)
+                    is_hidden |= total(abs(new) < abs(behind) * _NEARLY) > _MOST_HIDDEN_PIXELS
+            if is_hidden and was_in_view:
                 for j in range(CELL):
                     for i in range(CELL):
-                        behind_picture[CELL * row + j, CELL * column + i] = old_picture[from_y + j, from_x + i]
-    return steadies, all_votes, behinds, behind_picture
+                        behind_picture[CELL * row + j, CELL * column + i] = old_behind_picture[from_y + j, from_x + i]
+
+
+@inlined
+def _vote(new: AnyTile, steady: AnyTile, votes: AnyTile, behind: AnyTile) -> tuple[AnyTile, AnyTile, AnyTile]:
+    agrees = (abs(new - steady) < new * _AGREES_SHARE + _AGREES_M) * (votes > 0)
+    lost = where(new, _VOTES_LOST_TO_A_READING, _VOTES_LOST_TO_A_HOLE)
+    votes = where(agrees, minimum(votes + 1, MAX_VOTES), votes - lost)
+    steady = where(agrees, steady + (new - steady) / maximum(votes, 1), where(votes, steady, new))
+    behind = where(agrees * (behind * _NEARLY < new), steady, where(behind, behind, new))
+    return steady, where(votes, votes, new > 0), behind

@@ -1,0 +1,28 @@
+"""Sharing a kernel's rows between the caller's thread and one helper."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+
+
+class Halves:
+    """Calls `kernel(*arguments, first_row, end_row)` for the upper and the lower half.
+
+    The halves are the same with one thread as with two, and so is the result. The helper sleeps between calls.
+    """
+
+    def __init__(self, threads: int | None = 1) -> None:
+        """`threads` is the most to use; None means one for each core."""
+        self.threads = min(threads or 2, cv2.getNumberOfCPUs(), 2)
+        self._helper = ThreadPoolExecutor(1, thread_name_prefix="trackdepth") if self.threads > 1 else None
+
+    def run(self, kernel: Callable[..., None], rows: int, *arguments: object) -> None:
+        middle = rows // 2
+        lower = self._helper.submit(kernel, *arguments, middle, rows) if self._helper else None
+        kernel(*arguments, 0, middle)
+        # If a game has the other core, the helper has not begun, and waiting for it would be slower.
+        if lower is None or lower.cancel():
+            kernel(*arguments, middle, rows)
+        else:
+            lower.result()
