@@ -21,7 +21,7 @@ from trackdepth.geometry.camera import Camera
 from trackdepth.halves import Halves
 from trackdepth.training.task import Examples
 
-CROP_CELLS = 40
+CROP_CELLS = 48
 _PIXELS = 1024
 _CROPS_PER_FRAME = 2
 # The chance of a pixel being sampled, beside one that is close to where holding the old depth is wrong.

@@ -37,7 +37,8 @@ class FastTask(Task):
     optimizer = "muon"
     learning_rate = 6e-3
     fine_tuning_rate_factor = 0.1
-    weight_decay = 0.01
+    weight_decay = 0.03
+    bfloat16 = False
 
     def synthetic_examples(self, seed: int) -> Examples:
         return stacked(synthetic_examples(seed))

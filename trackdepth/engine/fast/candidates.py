@@ -9,14 +9,14 @@ from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.tiles import Tiles, store, tile4, where
 
 # The candidates, in order: the old depth carried along the cell's own flow; carried along the flow of the nearest
-# surface close by, the front; held where the camera's motion puts it; the steady surface; the surface behind; and the
-# nearest and the farthest depth close by.
+# surface close by, the front; held where the camera's motion puts it; the steady surface; the surface behind; the
+# nearest moving surface some way round; and the farthest depth close by.
 CARRIED, FRONTED, HELD, HELD_STEADY, CANDIDATES = 0, 1, 2, 3, 7
 MAPPED_CANDIDATES = 5  # those that come from a map, pixel by pixel
 MEASURED_LOGIT = 5.0  # what one of those gains where it was measured, since the network sees no single pixels
 
-# The channels of `places`: the y and x of the corners that a cell's candidates come from, and two cells' flat indices.
-CARRIED_FROM, FRONT_FROM, HELD_FROM, FRONT_CELL, BACK_CELL, PLACES = 0, 2, 4, 6, 7, 8
+# The channels of `places`: the y and x that a cell's candidates come from, and three neighbours' flat indices.
+CARRIED_FROM, FRONT_FROM, HELD_FROM, FRONT_CELL, BACK_CELL, NEAR_CELL, PLACES = 0, 2, 4, 6, 7, 8, 9
 # The channels of `levels`: the range of the cell's carried depth, and the camera's part in its change.
 NEAREST, FARTHEST, GAIN, LEVELS = range(4)
 
@@ -38,6 +38,7 @@ def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int)
     """
     maps, places, levels, offset = offers
     front, back = np.uint32(places[cell, FRONT_CELL]), np.uint32(places[cell, BACK_CELL])
+    near = np.uint32(places[cell, NEAR_CELL])
     carried = tile4(maps, (DEPTH, places[cell, CARRIED_FROM] + j, places[cell, CARRIED_FROM + 1] + i))
     fronted = tile4(maps, (DEPTH, places[cell, FRONT_FROM] + j, places[cell, FRONT_FROM + 1] + i))
     y, x = places[cell, HELD_FROM] + j, places[cell, HELD_FROM + 1] + i
@@ -51,7 +52,7 @@ def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int)
         (abs(held) + offset) * gain,
         (abs(steady) + offset) * gain,
         (abs(behind) + offset) * gain,
-        nothing + ((levels[front, NEAREST] + offset) * gain + change[front]),
+        nothing + ((levels[near, NEAREST] + offset) * gain + change[near]),
         nothing + ((levels[back, FARTHEST] + offset) * gain + change[back]),
     )
     return values, (carried > 0, fronted > 0, held > 0, steady > 0, behind > 0, nothing, nothing)

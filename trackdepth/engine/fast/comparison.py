@@ -16,12 +16,14 @@ from trackdepth.engine.fast.blocks import (
     middle_block,
     source_corner,
 )
-from trackdepth.engine.fast.neighbours import cheapest_nearby, unpacked
+from trackdepth.engine.fast.neighbours import CLOSE, WIDE, cheapest_nearby, unpacked
 from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.tiles import highest, lowest, tile4
 
-_MEAN, _FRONT_COST, _BACK_COST, _SCRATCH = range(4)  # what the first pass leaves for the second
+_MEAN, _FRONT_COST, _BACK_COST, _NEAR_COST, _SCRATCH = range(5)  # what the first pass leaves for the second
 _GHOST_COST = float32(0.007)  # for each grey level of mismatch: a surface that has left is not the front
+_NEAR_TOLL = 0.012  # for each cell of distance
+_STILL_COST = float32(0.3)  # a limb that the flow has lost belongs to something that moves
 _SAME_FLOW_PX = float32(0.25)
 _NEAREST_M = float32(0.001)
 
@@ -74,10 +76,12 @@ def compare_with_the_rest(old: Old, new: New, found: Findings, first: int, end: 
     """The second pass, which reads the first one's neighbouring rows."""
     features, cues, _, levels, scratch = found
     rows, columns = new.gain.shape
-    fronts, backs = cheapest_nearby(scratch[_FRONT_COST], first, end), cheapest_nearby(scratch[_BACK_COST], first, end)
+    fronts = cheapest_nearby(scratch[_FRONT_COST], CLOSE, 0.0, first, end)
+    backs = cheapest_nearby(scratch[_BACK_COST], CLOSE, 0.0, first, end)
+    nears = cheapest_nearby(scratch[_NEAR_COST], WIDE, _NEAR_TOLL, first, end)
     for row in range(max(first, 0), end):
         _compare_still_world(old, new, found, row)
-        _compare_neighbours(old, new, found, fronts[row - first], backs[row - first], row)
+        _compare_neighbours(old, new, found, fronts[row - first], backs[row - first], nears[row - first], row)
         for column in range(columns):
             du, dv = (
                 new.flow[row, column, 0] - new.still[row, column, 0],
@@ -106,6 +110,8 @@ def _compare_carried(old: Old, new: New, found: Findings, row: int) -> None:
         levels[row, column, candidates.NEAREST], levels[row, column, candidates.FARTHEST] = low, high
         scratch[_MEAN, row, column], scratch[_BACK_COST, row, column] = z, -z
         scratch[_FRONT_COST, row, column] = z + z * _GHOST_COST * gap
+        moved = abs(u - new.still[row, column, 0]) + abs(v - new.still[row, column, 1])
+        scratch[_NEAR_COST, row, column] = z + z * (_GHOST_COST * gap + _STILL_COST / (float32(1) + moved))
         features[feature.RANGE, row, column], features[feature.CARRIED_GAP, row, column] = z + high - low, gap
         features[feature.CARRIED_INVENTED, row, column] = mean(block < 0)
 
@@ -146,7 +152,9 @@ def _compare_still_world(old: Old, new: New, found: Findings, row: int) -> None:
 
 
 @inlined
-def _compare_neighbours(old: Old, new: New, found: Findings, fronts: np.ndarray, backs: np.ndarray, row: int) -> None:
+def _compare_neighbours(
+    old: Old, new: New, found: Findings, fronts: np.ndarray, backs: np.ndarray, nears: np.ndarray, row: int
+) -> None:
     features, _, places, _, scratch = found
     flow, cell = new.flow, cell_side(old.maps, new.flow)
     for column in range(flow.shape[1]):
@@ -160,9 +168,12 @@ def _compare_neighbours(old: Old, new: New, found: Findings, fronts: np.ndarray,
             front = mean(abs(tile4(old.maps, middle_block(DEPTH, cell, corner))))
             gap = color_gap(color * new.exposure, color_along(old.picture, row, column, u, v))
         features[feature.FRONT, row, column], features[feature.FRONT_GAP, row, column] = front, gap
-        features[feature.FRONT_SLIP, row, column], features[feature.NEAR, row, column] = slip, scratch[_MEAN, j, i]
+        features[feature.FRONT_SLIP, row, column] = slip
         places[row, column, candidates.FRONT_FROM], places[row, column, candidates.FRONT_FROM + 1] = corner
         places[row, column, candidates.FRONT_CELL] = j * flow.shape[1] + i
+        j, i = unpacked(nears[column])
+        features[feature.NEAR, row, column] = scratch[_MEAN, j, i]
+        places[row, column, candidates.NEAR_CELL] = j * flow.shape[1] + i
         j, i = unpacked(backs[column])
         features[feature.FAR, row, column] = scratch[_MEAN, j, i]
         features[feature.FAR_GAP, row, column] = color_gap(color, color_of(new.picture, j, i))

@@ -16,7 +16,8 @@ _AGREES_SHARE = float32(0.04)
 _AGREES_M = float32(0.01)
 _NEARLY = 1 - _AGREES_SHARE
 _VOTES_LOST_TO_A_READING = float32(2)
-_VOTES_LOST_TO_A_HOLE = float32(0.2)
+_VOTES_LOST_TO_A_HOLE = float32(1)
+_VOTES_LOST_TO_A_LIKE_HOLE = float32(0.15)  # one that was filled with about the same depth
 _MOST_HIDDEN_PIXELS = 3  # of a block's 16, for its colour to count as that of the surface behind
 
 
@@ -55,7 +56,7 @@ def update_memory(
                         new,
                         (abs(tile4(old_maps, (STEADY, top + j, left + i))) + offset) * gain[row, column],
                         tile4(old_maps, (VOTES, top + j, left + i)) * float32(was_in_view),
-                        where(behind, (behind + offset) * gain[row, column], 0),
+                        (behind + offset * ((behind > 0) - (behind < 0))) * gain[row, column],
                     )
                     store(maps, (STEADY, y, x), steady)
                     store(maps, (VOTES, y, x), votes)
@@ -69,9 +70,12 @@ def update_memory(
 
 @inlined
 def _vote(new: AnyTile, steady: AnyTile, votes: AnyTile, behind: AnyTile) -> tuple[AnyTile, AnyTile, AnyTile]:
-    agrees = (abs(new - steady) < new * _AGREES_SHARE + _AGREES_M) * (votes > 0)
-    lost = where(new, _VOTES_LOST_TO_A_READING, _VOTES_LOST_TO_A_HOLE)
+    is_close = abs(abs(new) - steady) < abs(new) * _AGREES_SHARE + _AGREES_M
+    agrees = is_close * (new > 0) * (votes > 0)
+    lost = where(new, _VOTES_LOST_TO_A_READING, where(is_close, _VOTES_LOST_TO_A_LIKE_HOLE, _VOTES_LOST_TO_A_HOLE))
     votes = where(agrees, minimum(votes + 1, MAX_VOTES), votes - lost)
     steady = where(agrees, steady + (new - steady) / maximum(votes, 1), where(votes, steady, new))
-    behind = where(agrees * (behind * _NEARLY < new), steady, where(behind, behind, new))
+    # A hole's filling counts too, or whatever passed over a lasting hole would stay there as a ghost.
+    is_farther = (abs(behind) < abs(new) * _NEARLY) * maximum(new < 0, abs(behind) < _AGREES_M)
+    behind = where(agrees * (abs(behind) * _NEARLY < new), steady, where(is_farther, new, behind))
     return steady, where(votes, votes, new > 0), behind
