@@ -1,5 +1,6 @@
 """A depth frame for every colour frame."""
 
+from trackdepth.body.body import Body, JointState
 from trackdepth.engine.engine import DepthEngine
 from trackdepth.engine.handover import LiveStats
 from trackdepth.engine.live import Live
@@ -16,6 +17,7 @@ from trackdepth.sources.source import FrameSource, Source
 from trackdepth.superres import super_resolve
 
 __all__ = [
+    "Body",
     "Camera",
     "ClockAligner",
     "ClockOffset",
@@ -24,6 +26,7 @@ __all__ = [
     "DepthFrame",
     "DepthMeasurement",
     "FrameSource",
+    "JointState",
     "Live",
     "LiveStats",
     "Motion",

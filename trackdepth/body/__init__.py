@@ -1,0 +1,1 @@
+"""Bodies in metres at the colour rate, whichever detector finds them."""
