@@ -1,0 +1,1 @@
+"""Bodies and hands in metres, from MediaPipe."""
