@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 
@@ -19,10 +20,12 @@ class Halves:
 
     def run(self, kernel: Callable[..., None], rows: int, *arguments: object) -> None:
         middle = rows // 2
-        lower = self._helper.submit(kernel, *arguments, middle, rows) if self._helper else None
+        # Whoever runs the lower half takes it out of this list, so that a cancelled request holds no arrays.
+        lower = [partial(kernel, *arguments, middle, rows)]
+        request = self._helper.submit(lambda: lower.pop()()) if self._helper else None
         kernel(*arguments, 0, middle)
         # If a game has the other core, the helper has not begun, and waiting for it would be slower.
-        if lower is None or lower.cancel():
-            kernel(*arguments, middle, rows)
+        if request is None or request.cancel():
+            lower.pop()()
         else:
-            lower.result()
+            request.result()

@@ -13,7 +13,7 @@ from trackdepth.errors import TrackdepthError
 
 # Each is a function or a typer.Typer, imported only when it is run or listed. Adapters add theirs as entry points.
 COMMANDS: dict[str, str] = {
-    "demo": "trackdepth.cli.demo:demo",
+    "demo": "trackdepth.cli.demo:app",
     "upsample": "trackdepth.cli.upsample:upsample",
     "evaluate": "trackdepth.cli.evaluate:evaluate",
     "bench": "trackdepth.cli.bench:bench",

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import asdict
-from itertools import count
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +15,7 @@ from trackdepth.cli.evaluate import SCORE_COLUMNS, score_cells
 from trackdepth.cli.output import (
     JsonOption,
     OverwriteOption,
+    free_name,
     print_json,
     print_table,
     progress_bar,
@@ -30,7 +31,16 @@ _VIDEO_FPS = 60  # a quarter of the true speed
 _UNTIMED_FRAMES = 16  # the kernels load or compile during these
 
 
+DEMOS_GROUP = "trackdepth.demos"
+
+app = typer.Typer()
+for point in entry_points(group=DEMOS_GROUP):
+    app.command(point.name)(point.load())
+
+
+@app.callback(invoke_without_command=True)
 def demo(
+    context: typer.Context,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The video. [default: a new trackdepth-demo*.mp4 here]")
     ] = None,
@@ -47,10 +57,12 @@ def demo(
     json: JsonOption = False,
 ) -> None:
     """Make a slow-motion video of 240 fps colour, the sensor's late 30 fps depth and trackdepth's, and score it."""
+    if context.invoked_subcommand:
+        return
     from trackdepth.sources.video_writer import VideoWriter
     from trackdepth.synthetic import SyntheticSource
 
-    out = out or _free_name()
+    out = out or free_name("trackdepth-demo")
     for path in filter(None, (out, picture)):
         refuse_to_overwrite(path, overwrite)
     if picture and Image.registered_extensions().get(picture.suffix.lower()) not in ("PNG", "JPEG"):
@@ -89,15 +101,10 @@ def demo(
         print(f"Wrote {out}. The white outline is where the person really is.")
 
 
-def _free_name() -> Path:
-    names = (Path(f"trackdepth-demo{f'-{number}' if number > 1 else ''}.mp4") for number in count(1))
-    return next(name for name in names if not name.exists())
-
-
 def _print_figures(result: TruthResult, model: str) -> None:
     rows = [
-        ("the sensor's last frame", *score_cells(result.hold, result.hold.ratio_to(result.hold))),
-        (model, *score_cells(result.model, result.ratio)),
+        ("sensor", *score_cells(result.hold, result.hold.ratio_to(result.hold))),
+        (model, *score_cells(result.error, result.ratio)),
     ]
     print_table(("Depth", *SCORE_COLUMNS), rows, f"Against the truth, over {result.frames} frames")
     print(

@@ -40,7 +40,7 @@ def evaluate(
         ages = [asdict(result) | {"ratio": asdict(result.ratio)} for result in results]
         print_json({"source": source_arguments.path_or_name, "model": model, "ages": ages})
     else:
-        rows = [(result.age, result.frames, *score_cells(result.model, result.ratio)) for result in results]
+        rows = [(result.age, result.frames, *score_cells(result.error, result.ratio)) for result in results]
         print_table(("Age", "Frames", *SCORE_COLUMNS), rows, f"{model} on {source_arguments.path_or_name}")
 
 

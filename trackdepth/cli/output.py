@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -74,6 +75,12 @@ def refuse_to_overwrite(path: Path, overwrite: bool | None = None) -> None:
     if is_taken and not overwrite:
         other_way = "move it away" if overwrite is None else "pass --overwrite"
         raise TrackdepthError(f"{path} already exists. Choose another name, or {other_way}.")
+
+
+def free_name(stem: str, suffix: str = ".mp4") -> Path:
+    """A name in the current folder that nothing has yet, for an output that the user did not name."""
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _plain(value: object) -> object:

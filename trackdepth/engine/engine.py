@@ -7,7 +7,6 @@ from bisect import insort
 from collections.abc import Iterator
 from functools import cache, partial
 from reprlib import repr as brief
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,13 +20,11 @@ from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import check_image_fits, checked_size
 from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import MIN_SIDE_PX, checked_color, checked_depth, checked_time
+from trackdepth.models import Device, checked_threads
 from trackdepth.motion.view import has_shape_of
 from trackdepth.sources.source import FrameSource, check_has_color_and_depth
 
-if TYPE_CHECKING:
-    from trackdepth.models.devices import Device
-
-_MAX_WAITING = 32  # depth frames ahead of their colour: a second's worth
+_MAX_WAITING = 64  # depth frames ahead of their colour; the oldest then give way
 
 
 class DepthEngine:
@@ -47,7 +44,7 @@ class DepthEngine:
         threads: int | None = None,
     ) -> None:
         self._size = None if size is None else checked_size(size)
-        self._threads = threads
+        self._threads = checked_threads(threads)
         self._predictor = load_predictor(model, device=device, threads=threads)
         self._enlarger = None if model in BASELINES else cache(partial(_sharpener, device=device, threads=threads))
         self._use_rig(rig)
@@ -71,6 +68,13 @@ class DepthEngine:
         check_depth_fits(measurement.depth, self._rig, self._stream.color_size if self._stream else None)
         if self._stream is None:  # nothing has vouched for the earlier sizes, so the newest one stands
             self._waiting = [earlier for earlier in self._waiting if earlier.depth.shape == measurement.depth.shape]
+        elif self._waiting and self._stream.frames_far_behind > _MAX_WAITING:
+            ahead = self._waiting[0].timestamp - self._stream.timestamp
+            self._waiting.clear()
+            raise TrackdepthError(
+                f"Depth keeps arriving stamped {ahead:.3g} s or more after the newest colour. Push colour as it is"
+                " captured, and stamp both in seconds on the same clock (ClockAligner finds the offset)."
+            )
         insort(self._waiting, measurement, key=lambda waiting: waiting.timestamp)
         del self._waiting[:-_MAX_WAITING]
 

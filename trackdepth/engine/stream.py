@@ -30,6 +30,7 @@ class Stream:
     ) -> None:
         self.color_size = color_size
         self.timestamp = -np.inf
+        self.frames_far_behind = 0  # colour frames in a row for which all waiting depth lay far in the future
         self._predictor, self._intake, self._camera = predictor, intake, camera
         self._history = MotionHistory(Grid(*size), color_size, Halves(threads))
         self._pictures: deque[tuple[float, np.ndarray]] = deque()
@@ -62,9 +63,11 @@ class Stream:
         """Depth is due once no later colour frame is likely to be nearer to it. The very first is used at once."""
         interval = min((step.end - step.start for step in motion.steps[-3:]), default=0.0)
         count = sum(measurement.timestamp <= motion.timestamp + interval / 2 for measurement in waiting)
+        is_far_behind = bool(waiting) and waiting[0].timestamp > motion.timestamp + MAX_DEPTH_AGE_S
+        self.frames_far_behind = self.frames_far_behind + 1 if is_far_behind else 0
         if count == 0:
             # It stays waiting, to be tied to its own colour when that comes.
-            return waiting[:1] if self._measurement is None else []
+            return waiting[:1] if self._measurement is None and not is_far_behind else []
         due = waiting[:count]
         del waiting[:count]
         return due[-_MOST_ADOPTED_AT_ONCE:]

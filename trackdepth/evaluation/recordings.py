@@ -21,12 +21,12 @@ class AgeResult:
 
     age: int
     frames: int
-    model: Score
+    error: Score
     hold: Score
 
     @property
     def ratio(self) -> Score:
-        return self.model.ratio_to(self.hold)
+        return self.error.ratio_to(self.hold)
 
 
 def score_recording(

@@ -13,7 +13,7 @@ from trackdepth.frames import DepthFrame
 @dataclass(frozen=True)
 class TruthResult:
     frames: int
-    model: Score  # where the sensor's last frame has a reading
+    error: Score  # where the sensor's last frame has a reading
     hold: Score
     ratio: Score
     in_holes: Score  # where it has none, and the model gives depth
@@ -48,7 +48,7 @@ class TruthScorer:
         model, hold = mean_score(self._model), mean_score(self._hold)
         return TruthResult(
             frames=len(self._model),
-            model=model,
+            error=model,
             hold=hold,
             ratio=model.ratio_to(hold),
             in_holes=mean_score(self._in_holes),

@@ -40,5 +40,11 @@ def choose_device(device: str, *, gpu_is_faster: bool) -> Literal["cpu", "cuda"]
     return "cuda" if device == "auto" and gpu_is_faster and has_gpu() else "cpu"
 
 
+def checked_threads(threads: int | None) -> int | None:
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise TrackdepthError(f"threads is {threads!r}; give a whole number from 1 up, or None for one per core.")
+    return threads
+
+
 def _missing_packages() -> list[str]:
     return [package for package in ("torch", "onnx") if find_spec(package) is None]

@@ -6,8 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from trackdepth.errors import TrackdepthError
-from trackdepth.models.devices import choose_device
+from trackdepth.models.devices import checked_threads, choose_device
 from trackdepth.models.file import ModelFile
 
 # A smaller network takes about a millisecond on the CPU, too little to repay a trip to the GPU and loading torch.
@@ -44,8 +43,7 @@ class CpuRunner:
 
 def load_runner(model: ModelFile, *, device: str = "auto", threads: int | None = None) -> Runner:
     """Load a model onto a device. `threads` limits the CPU threads of one call; the default is one per core."""
-    if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise TrackdepthError(f"threads is {threads!r}; give a whole number from 1 up, or None for one per core.")
+    checked_threads(threads)
     if choose_device(device, gpu_is_faster=model.header.parameters >= GPU_WORTHY_PARAMETERS) == "cpu":
         return CpuRunner(model, threads)
     from trackdepth.networks.gpu import TorchRunner

@@ -7,6 +7,7 @@ from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.motion.view import CELL
 
 _PER_CELL = float32(1 / CELL)
+_FARTHEST_CELLS = 1e9
 
 
 @inlined
@@ -46,7 +47,7 @@ def follow(flow: np.ndarray, points: np.ndarray, share: float) -> np.ndarray:
     moved = points.copy()
     for index in range(len(points)):
         x, y = points[index, 0], points[index, 1]
-        if np.isfinite(x + y):
+        if abs(x) + abs(y) < _FARTHEST_CELLS:  # fast-math folds isfinite away
             u, v = flow_at(flow, float32(x), float32(y))
             moved[index, 0], moved[index, 1] = x + share * u * _PER_CELL, y + share * v * _PER_CELL
     return moved

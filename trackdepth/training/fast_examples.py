@@ -38,12 +38,17 @@ class _Witness(Evidence):
         return np.empty(0, np.float32), np.empty(0, np.float32)
 
 
+def describing_stream(size: tuple[int, int], camera: Camera | None) -> tuple[Stream, _Witness]:
+    witness = _Witness(Halves())
+    return Stream(witness, DepthIntake(None, size, None), size, size, camera), witness
+
+
 class ExampleMaker:
     """Follows one stream, as an engine would."""
 
     def __init__(self, size: tuple[int, int], camera: Camera | None, random: np.random.Generator) -> None:
-        self._witness, self._random = _Witness(Halves()), random
-        self._stream = Stream(self._witness, DepthIntake(None, size, None), size, size, camera)
+        self._stream, self._witness = describing_stream(size, camera)
+        self._random = random
 
     def push(self, rgb: np.ndarray, timestamp: float, arrived: list[DepthMeasurement]) -> bool:
         """Whether there was depth to describe the frame with."""

@@ -59,7 +59,7 @@ class FastTask(Task):
         return {name: tensor[chosen] for name, tensor in examples.items()}
 
     def loss(self, network: Network, batch: Tensors) -> Tensor:
-        weights, trust, centre_miss, least_miss = _judge(partial(_from_every_side, network), batch)
+        weights, trust, centre_miss, least_miss = _judge(partial(from_every_side, network), batch)
         # Heavy tails give the change of depth a gradient even when it is far off.
         likelihood = (weights * (_closeness(centre_miss) + _closeness(least_miss))).sum(dim=1) / 2
         is_right = ((weights * (least_miss < 1)).sum(dim=1) > 0.5).float()
@@ -103,7 +103,7 @@ def _judge(network: Callable[..., Sequence[Tensor]], batch: Tensors) -> tuple[Te
     return (logits[:, :CANDIDATES] + MEASURED_LOGIT * batch["measured"]).softmax(dim=1), logits[:, CANDIDATES], *misses
 
 
-def _from_every_side(network: Network, *inputs: Tensor) -> list[Tensor]:
+def from_every_side(network: Network, *inputs: Tensor) -> list[Tensor]:
     """No feature has a direction, so each crop is mirrored or transposed at random, and the answer turned back."""
     turns = (partial(torch.flip, dims=(2,)), partial(torch.flip, dims=(3,)), partial(torch.transpose, dim0=2, dim1=3))
     chosen = [(turn, torch.rand(len(inputs[0]), 1, 1, 1, device=inputs[0].device) < 0.5) for turn in turns]

@@ -1,0 +1,30 @@
+import numpy as np
+
+from trackdepth.engine.holes import blind_regions, fill_holes
+
+
+def test_holes_take_a_near_reading_negated_and_readings_stay():
+    depth = np.full((40, 60), 3, np.float32)
+    depth[:, :30] = 1
+    holed = depth.copy()
+    holed[10:20, 24:36] = holed[:3, :3] = 0
+    filled = fill_holes(holed)
+    np.testing.assert_array_equal(filled[holed > 0], depth[holed > 0])
+    assert set(np.unique(filled[holed == 0])) == {-1, -3}
+    assert (filled[15, 24], filled[15, 35], filled[0, 0]) == (-1, -3, -1)
+
+
+def test_one_reading_fills_a_frame_and_none_leaves_it_empty():
+    depth = np.zeros((9, 7), np.float32)
+    assert not fill_holes(depth).any()
+    depth[4, 3] = 2
+    assert (np.abs(fill_holes(depth)) == 2).all()
+
+
+def test_only_wide_holes_that_are_not_remembered_are_blind():
+    depth = np.ones((240, 320), np.float32)
+    depth[20:30, 20:200] = depth[100:180, 100:200] = 0
+    expected = np.zeros_like(depth, bool)
+    expected[100:180, 100:200] = True
+    np.testing.assert_array_equal(blind_regions(depth), expected)
+    assert not blind_regions(depth, remembered=np.ones_like(depth)).any()
