@@ -26,3 +26,13 @@ def k4a_libraries():
         pytest.skip("TRACKDEPTH_TEST_K4A is not set")
     libraries = Path(folder) / "pyk4a_bundle.libs"
     return tuple(ctypes.CDLL(str(next(libraries.glob(f"{name}-*")))) for name in ("libk4a", "libk4arecord"))
+
+
+@pytest.fixture
+def receiver():
+    """An OSC receiver on a loopback port of its own."""
+    from tests.receivers import Receiver
+
+    receiver = Receiver()
+    with receiver.socket:
+        yield receiver

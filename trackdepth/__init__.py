@@ -1,6 +1,10 @@
 """A depth frame for every colour frame."""
 
+from trackdepth.body.avatar import Avatar, AvatarPose
 from trackdepth.body.body import Body, JointState
+from trackdepth.body.floor import Floor, find_floor
+from trackdepth.body.lifting import lift_points
+from trackdepth.body.tracker import Tracker
 from trackdepth.engine.engine import DepthEngine
 from trackdepth.engine.handover import LiveStats
 from trackdepth.engine.live import Live
@@ -17,6 +21,8 @@ from trackdepth.sources.source import FrameSource, Source
 from trackdepth.superres import super_resolve
 
 __all__ = [
+    "Avatar",
+    "AvatarPose",
     "Body",
     "Camera",
     "ClockAligner",
@@ -25,6 +31,7 @@ __all__ = [
     "DepthEngine",
     "DepthFrame",
     "DepthMeasurement",
+    "Floor",
     "FrameSource",
     "JointState",
     "Live",
@@ -36,7 +43,10 @@ __all__ = [
     "Source",
     "TrackdepthError",
     "TrackdepthWarning",
+    "Tracker",
     "find_clock_offset",
+    "find_floor",
+    "lift_points",
     "open_source",
     "super_resolve",
 ]
