@@ -41,7 +41,7 @@ class SideBySide:
                 cv2.drawContours(picture, borders, -1, (255, 255, 255))
         captions = ("colour", f"sensor depth, {max(frame.depth_age, 0) * 1000:.0f} ms old", "trackdepth")
         panels = (shrink_image(frame.color, size), *depths)
-        return np.hstack([_captioned(*pair) for pair in zip(panels, captions, strict=True)])
+        return np.hstack([captioned(*pair) for pair in zip(panels, captions, strict=True)])
 
     def _paint(self, depth: np.ndarray) -> np.ndarray:
         """Near is red, far is blue, and no reading is black."""
@@ -55,7 +55,7 @@ class SideBySide:
         return cv2.bitwise_and(painted, painted, mask=valid.view(np.uint8))
 
 
-def _captioned(panel: np.ndarray, text: str) -> np.ndarray:
+def captioned(panel: np.ndarray, text: str) -> np.ndarray:
     height = max(round(panel.shape[0] * _CAPTION_HEIGHT), 16)
     bar = np.full((height, panel.shape[1], 3), 24, np.uint8)
     cv2.putText(
