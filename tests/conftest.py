@@ -36,3 +36,12 @@ def receiver():
     receiver = Receiver()
     with receiver.socket:
         yield receiver
+
+
+@pytest.fixture(scope="session")
+def mediapipe_models():
+    """The folder that `trackdepth models --from-wheel` filled."""
+    folder = os.environ.get("TRACKDEPTH_MODELS")
+    if not folder:
+        pytest.skip("TRACKDEPTH_MODELS is not set")
+    return Path(folder)

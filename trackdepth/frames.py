@@ -42,6 +42,7 @@ class DepthFrame:
     camera: Camera | None  # describes `depth`; None when the engine has no rig
     measurement: DepthMeasurement  # read-only, because several frames share it
     motion: Motion
+    measured_depth: np.ndarray  # `measurement` registered onto the pixels of `depth`, holes and all; shared likewise
 
     @classmethod
     def from_rgbd(
@@ -63,6 +64,7 @@ class DepthFrame:
             camera=camera and camera.resized(*size),
             measurement=DepthMeasurement(depth, timestamp),
             motion=Motion(Grid(*size), color_size, timestamp, steps=()),
+            measured_depth=depth,
         )
 
     @property

@@ -17,6 +17,7 @@ COMMANDS: dict[str, str] = {
     "upsample": "trackdepth.cli.upsample:upsample",
     "evaluate": "trackdepth.cli.evaluate:evaluate",
     "bench": "trackdepth.cli.bench:bench",
+    "track": "trackdepth.cli.track:track",
     "superres": "trackdepth.cli.superres:superres",
     "calibrate": "trackdepth.cli.calibrate:calibrate",
     "train": "trackdepth.cli.train:train",

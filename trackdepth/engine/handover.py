@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trackdepth.body.body import Body
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
 
 _MAX_WAITING_DEPTHS = 64  # Reached only when one prediction takes seconds.
@@ -25,6 +26,7 @@ class LiveStats:
     unread: int  # Predicted, but replaced before the caller asked.
     latency_median_s: float
     latency_p99_s: float
+    detections: int = 0  # By the tracker's detector.
 
     @property
     def dropped(self) -> int:
@@ -35,6 +37,11 @@ class Work(NamedTuple):
     depths: list[DepthMeasurement]
     color: ColorFrame
     arrived_at_s: float
+
+
+class Tracked(NamedTuple):
+    frame: DepthFrame
+    bodies: list[Body]
 
 
 class Inbox:
@@ -90,14 +97,14 @@ class Outbox:
     def __init__(self) -> None:
         self.is_ended = False
         self._changed = threading.Condition()
-        self._frame: DepthFrame | None = None
+        self._newest: Tracked | None = None
         self._is_new = False
         self._predicted = self._delivered = 0
         self._latencies_s: deque[float] = deque(maxlen=_LATENCY_WINDOW)
 
-    def put(self, frame: DepthFrame, arrived_at_s: float) -> None:
+    def put(self, tracked: Tracked, arrived_at_s: float) -> None:
         with self._changed:
-            self._frame, self._is_new = frame, True
+            self._newest, self._is_new = tracked, True
             self._predicted += 1
             self._latencies_s.append(time.perf_counter() - arrived_at_s)
             self._changed.notify_all()
@@ -107,21 +114,21 @@ class Outbox:
             self.is_ended = True
             self._changed.notify_all()
 
-    def latest(self) -> DepthFrame | None:
+    def latest(self) -> Tracked | None:
         with self._changed:
             self._delivered += self._is_new
             self._is_new = False
-            return self._frame
+            return self._newest
 
-    def wait_for_new(self, timeout_s: float | None) -> DepthFrame | None:
+    def wait_for_new(self, timeout_s: float | None) -> Tracked | None:
         with self._changed:
             self._changed.wait_for(lambda: self._is_new or self.is_ended, timeout_s)
             return self.latest() if self._is_new else None
 
-    def stats(self, inbox: Inbox) -> LiveStats:
+    def stats(self, inbox: Inbox, detections: int) -> LiveStats:
         with self._changed:
             predicted, delivered = self._predicted, self._delivered
             unread = predicted - delivered - self._is_new
             latencies_s = list(self._latencies_s)
         median_s, p99_s = np.percentile(latencies_s or [0.0], (50, 99)).tolist()
-        return LiveStats(inbox.captured, predicted, delivered, inbox.skipped, unread, median_s, p99_s)
+        return LiveStats(inbox.captured, predicted, delivered, inbox.skipped, unread, median_s, p99_s, detections)

@@ -15,14 +15,18 @@ from reprlib import repr as brief
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
+from trackdepth.body.body import Body
+from trackdepth.body.tracker import Tracker
+from trackdepth.body.warm_up import warm_up_tracking
 from trackdepth.engine.capture import capture
 from trackdepth.engine.engine import DepthEngine
-from trackdepth.engine.handover import Inbox, LiveStats, Outbox
+from trackdepth.engine.handover import Inbox, LiveStats, Outbox, Tracked
 from trackdepth.engine.pacing import CaptureClock
+from trackdepth.engine.tracking import Tracking
 from trackdepth.engine.warm_up import live_size, warm_up
 from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame
-from trackdepth.inputs import checked_color
+from trackdepth.inputs import checked_color, checked_time
 from trackdepth.sources.opening import open_source
 from trackdepth.sources.source import STALL_TIMEOUT_S, FrameSource, Source, check_has_color_and_depth
 
@@ -39,17 +43,19 @@ class Live:
 
     `source` is a FrameSource, or a name or path for `open_source`, which Live then closes too. Unless its `is_live` is
     true it is played at the pace of its timestamps. `size` is by default the colour's, divided down to about 480x270.
-    A camera that is silent for `stall_timeout` seconds is an error. The other options are DepthEngine's.
+    A camera that is silent for `stall_timeout` seconds is an error. A `tracker` finds the bodies in every frame, with
+    its detector on a further thread; it stays the caller's to close. The other options are DepthEngine's.
     """
 
     def __init__(
         self,
         source: FrameSource | str | os.PathLike[str],
         *,
+        tracker: Tracker | None = None,
         model: str | os.PathLike[str] = "fast",
         size: tuple[int, int] | None = None,
         device: Device = "auto",
-        threads: int | None = None,
+        threads: int | None = 1,
         stall_timeout: float = STALL_TIMEOUT_S,
     ) -> None:
         if not stall_timeout > 0:
@@ -64,6 +70,7 @@ class Live:
             if not isinstance(source, FrameSource):
                 raise TrackdepthError(f"Got {brief(source)} as a source; give a FrameSource, a path or a name.")
             check_has_color_and_depth(source)
+            self._tracking = None if tracker is None else _prepared(tracker, source)
             # A file cannot be unplugged, and it may have long gaps or be slow to start.
             is_file = isinstance(source, Source) and not source.is_live
             self._stall_timeout_s = _LONGEST_TIMEOUT_S if is_file else min(stall_timeout, _LONGEST_TIMEOUT_S)
@@ -72,7 +79,9 @@ class Live:
             self._engine = self._new_engine(size=self._engine_size)
             warm_up(self._engine, self._engine_size)
             self._owned = owned.pop_all()
-        self._predictor = self._start("predict", self._predict, self._outbox)
+        self._workers = [self._start("predict", self._predict, self._outbox, self._tracking)]
+        if self._tracking:
+            self._workers.append(self._start("detect", self._tracking.detect_until_ended, self._inbox))
         capturing = partial(capture, source, self._inbox, self._clock, self._stop)
         self._capturer = self._start("capture", capturing, self._inbox)
         atexit.register(self._shut_down)  # Python may abort if it exits while a thread is in native code.
@@ -84,20 +93,35 @@ class Live:
 
     @property
     def stats(self) -> LiveStats:
-        return self._outbox.stats(self._inbox)
+        return self._outbox.stats(self._inbox, self._tracking.detections if self._tracking else 0)
 
     def latest(self) -> DepthFrame | None:
         """The newest frame, at once: the same one again if there is no newer, and None before the first."""
         self._raise_error()
-        return self._outbox.latest()
+        tracked = self._outbox.latest()
+        return tracked.frame if tracked else None
+
+    def bodies_at(self, timestamp: float) -> list[Body]:
+        """The newest bodies, at once, moved on to a display time such as `now() + 0.011`. Empty at first."""
+        timestamp = checked_time(timestamp)
+        if self._tracking is None:
+            raise TrackdepthError("This Live tracks no bodies; start it with one, as in Live(source, tracker=...).")
+        self._raise_error()
+        tracked = self._outbox.latest()
+        return [body.at(timestamp) for body in tracked.bodies] if tracked else []
 
     def wait(self, timeout: float | None = None) -> DepthFrame | None:
         """The newest frame that has not been returned yet. None after `timeout` seconds, or at the end."""
+        tracked = self.wait_for_bodies(timeout)
+        return tracked.frame if tracked else None
+
+    def wait_for_bodies(self, timeout: float | None = None) -> Tracked | None:
+        """As `wait`, but the frame comes with the bodies in it."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         while True:
             was_running, left_s = self.is_running, deadline - time.monotonic()
-            if frame := self._outbox.wait_for_new(min(left_s, _INTERRUPTIBLE_WAIT_S)):
-                return frame
+            if tracked := self._outbox.wait_for_new(min(left_s, _INTERRUPTIBLE_WAIT_S)):
+                return tracked
             self._raise_error()
             if not was_running or left_s <= 0:
                 return None
@@ -126,7 +150,8 @@ class Live:
     def _shut_down(self) -> None:
         self._stop.set()
         self._inbox.end()
-        self._predictor.join()
+        for worker in self._workers:
+            worker.join()
         self._owned.close()
         self._capturer.join(_CLOSE_WAIT_S)
 
@@ -136,7 +161,7 @@ class Live:
             error, traceback = self._error
             raise error.with_traceback(traceback)  # Or it would grow with each raise.
 
-    def _start(self, name: str, job: Callable[[], None], output: Inbox | Outbox) -> threading.Thread:
+    def _start(self, name: str, job: Callable[[], None], *to_end: Inbox | Outbox | Tracking | None) -> threading.Thread:
         def work() -> None:
             try:
                 job()
@@ -145,7 +170,8 @@ class Live:
                     self._error = error, error.__traceback__
                 self._stop.set()
             finally:
-                output.end()
+                for waited_on in filter(None, to_end):
+                    waited_on.end()
 
         thread = threading.Thread(target=work, name=f"trackdepth-{name}", daemon=True)
         thread.start()
@@ -159,7 +185,8 @@ class Live:
             for depth in work.depths:
                 self._engine.push(depth)
             if frame := self._engine.push(work.color):
-                self._outbox.put(frame, work.arrived_at_s)
+                bodies = self._tracking.bodies_in(frame) if self._tracking else []
+                self._outbox.put(Tracked(frame, bodies), work.arrived_at_s)
             if work.depths or depth_seen_at_s is None:
                 depth_seen_at_s = work.arrived_at_s
             elif work.arrived_at_s - depth_seen_at_s > self._stall_timeout_s:
@@ -181,3 +208,13 @@ class Live:
         self._engine_size = live_size(color_size)
         if self._engine_size != color_size:
             self._engine = self._new_engine(size=self._engine_size)
+
+
+def _prepared(tracker: Tracker, source: FrameSource) -> Tracking:
+    if not isinstance(tracker, Tracker):
+        raise TrackdepthError(f"Got {brief(tracker)} as the tracker; give a Tracker, such as BodyTracker().")
+    if source.rig is None:
+        raise TrackdepthError("The source has no intrinsics (its rig is None), and tracking needs them; give it a rig.")
+    tracker.reset()
+    warm_up_tracking()
+    return Tracking(tracker)

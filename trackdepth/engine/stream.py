@@ -35,6 +35,7 @@ class Stream:
         self._history = MotionHistory(Grid(*size), color_size, Halves(threads))
         self._pictures: deque[tuple[float, np.ndarray]] = deque()
         self._measurement: DepthMeasurement | None = None
+        self._measured_depth = np.zeros(size[::-1], np.float32)
         self._has_readings = False
         predictor.start(camera or _guessed_camera(*size))
 
@@ -50,7 +51,7 @@ class Stream:
             return None
         depth, confidence = self._predictor.predict(picture, now)
         confidence *= np.float32(_freshness(timestamp - self._measurement.timestamp))
-        return DepthFrame(depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion)
+        return DepthFrame(depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion, self._measured_depth)
 
     def _keep(self, picture: np.ndarray, motion: Motion) -> None:
         """Keep the pictures that depth yet to come may belong to: those from about the last depth's time on."""
@@ -81,7 +82,7 @@ class Stream:
         picture_timestamp, picture = min(self._pictures, key=lambda kept: abs(kept[0] - measurement.timestamp))
         key = Keyframe(self._intake(measurement.depth), measurement.timestamp, picture, picture_timestamp)
         self._predictor.measure(key, motion)
-        self._measurement, self._has_readings = measurement, has_readings
+        self._measurement, self._measured_depth, self._has_readings = measurement, key.depth, has_readings
 
 
 def _freshness(age: float) -> float:

@@ -50,10 +50,16 @@ class Motion:
     def earliest(self) -> float:
         return self.steps[0].start if self.steps else self.timestamp
 
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        """The width and height, in colour pixels, that one flow vector covers."""
+        (width, height), grid = self.color_size, self.grid
+        return width / grid.width * grid.cell, height / grid.height * grid.cell
+
     def carry_points(self, xy: ArrayLike, since: float) -> np.ndarray:
         """Where the things at Nx2 colour pixels `xy` at time `since` are now."""
         points = checked_points(xy)
-        cell = np.divide(self.color_size, (self.grid.width, self.grid.height)) * self.grid.cell
+        cell = np.array(self.cell_size)
         cells = (points.reshape(-1, 2) + 0.5) / cell - 0.5
         for step, share in self._shares(checked_time(since), self.timestamp):
             cells = follow(step.forward, cells, share)

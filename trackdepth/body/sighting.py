@@ -1,0 +1,111 @@
+"""One person in one detection, in the one form that the rest of the tracker takes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trackdepth.body.anatomy import Anatomy
+from trackdepth.body.detector import Landmarks, MetricJoints
+from trackdepth.body.lifting import color_camera, lift_points
+from trackdepth.errors import TrackdepthError
+from trackdepth.frames import DepthFrame
+from trackdepth.geometry.camera import Camera
+
+SEEN_CONFIDENCE = 0.5
+_DISTANCES_M = (0.1, 20.0)
+_FARTHEST_OUTSIDE = 10  # picture sizes; a landmark beyond is nonsense
+_LARGEST_SIZE_ERROR = 2.0  # a distance told by apparent size is right within this factor, children included
+_LEAST_AGREEING = 0.25  # of the joints that have depth
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    timestamp: float
+    points: np.ndarray  # Nx3: colour pixels and the detector's z; NaN for a joint that was not found
+    shape_m: np.ndarray  # Nx3, finite
+    confidences: np.ndarray  # 0 for a joint that was not found
+    distance_m: float  # roughly, to the middle of the person
+    colors: np.ndarray  # Nx3, halfway along each bone; NaN where that is not in view
+    found: Landmarks | MetricJoints
+
+
+def sight(found: Landmarks | MetricJoints, timestamp: float, frame: DepthFrame, anatomy: Anatomy) -> Sighting | None:
+    """None if no joint was found."""
+    camera, count = color_camera(frame), len(anatomy.names)
+    confidences = np.clip(np.nan_to_num(_checked(found.confidences, "confidences", (count,))), 0, 1)
+    if isinstance(found, MetricJoints):
+        shape_m = _checked(found.positions, "positions", (count, 3))
+        pixels = to_pixels(shape_m, camera)
+    else:
+        shape_m = _checked(found.shape_m, "shape_m", (count, 3))
+        pixels = _checked(found.pixels_xy, "pixels_xy", (count, 2))
+    is_found = (np.abs(pixels) < _FARTHEST_OUTSIDE * max(camera.size)).all(axis=1)
+    if not is_found.any():
+        return None
+    shape_m = filled_from_parents(shape_m, anatomy)
+    points = np.where(is_found[:, None], np.column_stack([pixels, shape_m[:, 2]]), np.nan)
+    confidences *= is_found
+    if isinstance(found, MetricJoints):
+        distance_m = float(np.median(shape_m[:, 2]))
+    else:
+        confidences *= np.where(_is_inside(points, camera), 1, SEEN_CONFIDENCE / 2)
+        distance_m = _distance(points[is_found], shape_m[is_found], anatomy.insets_m[is_found], frame, camera)
+    middles = points - anatomy.bones(points) / 2
+    shown = _is_inside(middles, camera) & (confidences > SEEN_CONFIDENCE) & ~anatomy.is_finger
+    colors = np.full((count, 3), np.nan)
+    colors[shown] = frame.color[middles[shown, 1].astype(int), middles[shown, 0].astype(int)]
+    return Sighting(timestamp, points, shape_m, confidences, float(np.clip(distance_m, *_DISTANCES_M)), colors, found)
+
+
+def filled_from_parents(points: np.ndarray, anatomy: Anatomy) -> np.ndarray:
+    """With each missing joint at its parent, and a missing root amid the rest."""
+    missing = ~np.isfinite(points).all(axis=1)
+    filled = points.copy()
+    for joint in np.flatnonzero(missing):
+        filled[joint] = (
+            filled[anatomy.parents[joint]] if joint else 0 if missing.all() else points[~missing].mean(axis=0)
+        )
+    return filled
+
+
+def to_pixels(positions: np.ndarray, camera: Camera) -> np.ndarray:
+    """As `camera.project`, but a joint outside the lens's field is taken through a pinhole."""
+    pixels = camera.project(positions)
+    if camera.distortion and (outside := np.isnan(pixels[:, 0])).any():
+        pixels[outside] = replace(camera, distortion=()).project(positions[outside])
+    return pixels
+
+
+def to_rays(pixels: np.ndarray, camera: Camera) -> np.ndarray:
+    """The inverse of `to_pixels`, at a depth of 1."""
+    rays = camera.unproject(pixels)
+    if camera.distortion and (outside := np.isnan(rays[:, 0])).any():
+        rays[outside] = replace(camera, distortion=()).unproject(pixels[outside])
+    return rays
+
+
+def _checked(values: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    if np.shape(values) != shape:
+        raise TrackdepthError(f"The detector gave {name} of shape {np.shape(values)}; its skeleton needs {shape}.")
+    return np.array(values, float)
+
+
+def _is_inside(points: np.ndarray, camera: Camera) -> np.ndarray:
+    x, y = points[:, :2].T
+    return (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height)
+
+
+def _distance(
+    points: np.ndarray, shape_m: np.ndarray, insets_m: np.ndarray, frame: DepthFrame, camera: Camera
+) -> float:
+    """By the depth under the landmarks, leaving out what cannot be a person of this apparent size; or by that size."""
+    by_size_m = camera.fx * np.sqrt(shape_m[:, :2].var(axis=0).sum() / max(points[:, :2].var(axis=0).sum(), 1.0))
+    depths_m = lift_points(points[:, :2], frame)[:, 2] + insets_m
+    depths_m, weights = depths_m[np.isfinite(depths_m)], (insets_m + 0.005)[np.isfinite(depths_m)]
+    if not len(depths_m):
+        return float(by_size_m)
+    agrees = (depths_m < by_size_m * _LARGEST_SIZE_ERROR) & (depths_m * _LARGEST_SIZE_ERROR > by_size_m)
+    if agrees.mean() >= _LEAST_AGREEING:
+        depths_m, weights = depths_m[agrees], weights[agrees]
+    # Thick parts count most: they are seldom missed.
+    return float(np.quantile(depths_m, 0.5, weights=weights, method="inverted_cdf"))
