@@ -13,25 +13,25 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    "pelvis": _Kind(0.125, 0.1),
+    "pelvis": _Kind(0.13, 0.1),
     "spine": _Kind(0.12, 0.1),
     "chest": _Kind(0.12, 0.1),
-    "hip": _Kind(0.115, 0.1),
-    "neck": _Kind(0.065, 0.1),
+    "hip": _Kind(0.125, 0.1),
+    "neck": _Kind(0.08, 0.1),
     "clavicle": _Kind(0.06, 0.1),
     "head": _Kind(0.095, 0.12),
     "nose": _Kind(0.0, 0.12),
     "eye": _Kind(0.01, 0.12),
     "ear": _Kind(0.02, 0.12),
     "mouth": _Kind(0.005, 0.12),
-    "shoulder": _Kind(0.075, 0.12),
-    "elbow": _Kind(0.055, 0.7),
+    "shoulder": _Kind(0.09, 0.12),
+    "elbow": _Kind(0.06, 0.7),
     "wrist": _Kind(0.028, 1.0),
     "hand": _Kind(0.015, 1.0),
     "knee": _Kind(0.065, 0.3),
-    "ankle": _Kind(0.055, 0.45),
+    "ankle": _Kind(0.06, 0.45),
     "heel": _Kind(0.04, 0.45),
-    "foot": _Kind(0.01, 0.45),
+    "foot": _Kind(0.005, 0.45),
 }
 _KNUCKLE = _Kind(0.014, 0.3)  # these two move against their wrist
 _FINGER = _Kind(0.008, 0.5)
@@ -57,6 +57,7 @@ class Anatomy:
                 kinds.append(_KINDS.get(words[0], _UNKNOWN))
         self.insets_m, self.agilities = np.array(kinds).T.copy()
         self.is_finger = self.anchors >= 0
+        self.carriers = np.where(self.is_finger, self.anchors, np.arange(len(self.names)))
         self._bone_starts = np.maximum(self.parents, 0)
 
     def bones(self, values: np.ndarray) -> np.ndarray:

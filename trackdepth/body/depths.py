@@ -6,105 +6,128 @@ on at its own speed, and the bones, whose foreshortening the newest picture show
 
 import numpy as np
 
-from trackdepth.body import kalman, surfaces
+from trackdepth.body import kalman
 from trackdepth.body.anatomy import Anatomy
+from trackdepth.body.arms import VIEWS_SHARE, Arms
 from trackdepth.body.bones import Belief, BoneLengths, fit_depths
 from trackdepth.body.kalman import POSITION, POSITION_VARIANCE, VELOCITY
-from trackdepth.body.sighting import Sighting
+from trackdepth.body.lifting import to_depth_pixels
+from trackdepth.body.sighting import Sighting, to_rays
+from trackdepth.body.surfaces import RUNGS, find_surfaces
+from trackdepth.body.trail import Trail
+from trackdepth.engine.holes import INVENTED_CONFIDENCE
+from trackdepth.frames import DepthFrame
+from trackdepth.geometry.camera import Camera
 from trackdepth.kernels import kernel
 
 MIN_DEPTH_M = 0.05
-_READING_NOISE_M, _READING_NOISE_PER_INSET = 0.004, 0.1
-_UNSEEN_NOISE_M = 0.08
-_STEP_NOISE_M, _STEP_NOISE_SHARE = 0.03, 0.3  # of the detector's own z, along a bone
+_READING_NOISE_M = 0.003
+_READING_NOISE_PER_INSET = 0.03
+_UNSEEN_NOISE_M = 0.04
+_EXPECTATION_NOISE_M = 0.03
+_STEP_NOISE_M = 0.03  # of the detector's own z along a bone,
+_STEP_NOISE_SHARE = 0.3  # and more by the bone's length
 _FINGER_STEP_NOISE_M = 0.008
 _FINGER_MEMORY_S = 0.08  # for how long a measurement says more of a hand's shape than the detector does
-_UNREST_M_PER_S, _UNREST_PER_SPEED = 1.5, 2.0
-_STOPPING_S = 0.3
+_ARM_NOISE_M = 0.02
+_UNREST_M_PER_S = 3.0  # of a wrist, in a second
+_STOPPING_S = 0.6
 _WRIST_STOPPING_S = 0.1
 _JOLT_S = 0.08
-_LADDER_MARGIN = 1.5  # times the skeleton's reach
+_LADDER_MARGIN, _LADDER_MARGIN_M = 1.5, 0.1  # on the skeleton's reach
 _LONGEST_LESSON_S = 0.1
 
 
 class Depths:
-    def __init__(self, anatomy: Anatomy, first: Sighting, *, constrain_bones: bool) -> None:
-        self._anatomy = anatomy
-        self.bones = BoneLengths(anatomy, first.shape_m, constrain=constrain_bones)
-        self.read_at_s = -np.inf
+    def __init__(self, anatomy: Anatomy, trail: Trail, first: Sighting, *, constrain_bones: bool) -> None:
         self.is_measured = np.zeros(len(anatomy.names), bool)
-        self._rows: np.ndarray | None = None
+        self._anatomy, self._trail = anatomy, trail
+        self._bones = BoneLengths(anatomy, first.shape_m, constrain=constrain_bones)
+        self._arms = Arms(anatomy) if Arms.are_in(anatomy) else None
+        self._read_at_s = -np.inf
+        self._rows = kalman.start(first.shape_m[:, 2:] - np.median(first.shape_m[:, 2]) + first.distance_m, 1.0)
         self._step_errors_m = np.zeros(len(anatomy.names))
-        step_noise_m = _STEP_NOISE_M + _STEP_NOISE_SHARE * self.bones.belief.values
+        step_noise_m = _STEP_NOISE_M + _STEP_NOISE_SHARE * self._bones.belief.values
         self._step_weights = np.where(anatomy.is_finger, _FINGER_STEP_NOISE_M, step_noise_m) ** -2.0
-        self._reach_m = _LADDER_MARGIN * np.linalg.norm(first.shape_m - first.shape_m.mean(axis=0), axis=1).max() + 0.1
 
-    def read(
-        self,
-        depth: np.ndarray,
-        timestamp: float,
-        pixels: np.ndarray,
-        focal_px: float,
-        rays: np.ndarray,
-        own_z: np.ndarray,
-        latest: Sighting,
-    ) -> None:
-        """Take in a depth image, given where the joints were in it and the detector's own z for them."""
-        anatomy, lengths, confidences = self._anatomy, self.bones.belief, latest.confidences
-        rows = self._coasted(timestamp, own_z, latest.distance_m)
-        expected = Belief(rows[:, POSITION].copy(), ~anatomy.is_finger / (rows[:, POSITION_VARIANCE] + 0.03**2))
-        steps = Belief(anatomy.bones(own_z), self._step_weights)
-        middle_m = latest.distance_m
-        ladder = np.linspace(max(middle_m - self._reach_m, MIN_DEPTH_M), middle_m + self._reach_m, surfaces.RUNGS)
-        shares, sums, holes = surfaces.sample_surfaces(depth, pixels, focal_px / middle_m, anatomy.insets_m, ladder)
-        costs = surfaces.depth_costs(shares, holes, anatomy.insets_m, confidences, expected, ladder)
-        rungs = surfaces.best_rungs(costs, anatomy.parents, rays, steps, lengths, ladder)
-        readings, support = surfaces.read_rungs(shares, sums, holes, anatomy.insets_m, confidences, rungs, ladder)
-
-        self.is_measured = support > 0
-        weights = support / (_READING_NOISE_M + _READING_NOISE_PER_INSET * anatomy.insets_m) ** 2
-        weights[~self.is_measured] = 1.0
-        z = fit_depths(anatomy.parents, rays, readings, Belief(readings, weights), steps, lengths)
-        self._step_errors_m = (anatomy.bones(z) - steps.values) * anatomy.is_finger
-        self.bones.learn(rays * z[:, None], self.is_measured, min(timestamp - self.read_at_s, _LONGEST_LESSON_S))
-        variances = 1 / (weights + _UNSEEN_NOISE_M**-2)
-        if self._rows is None:
-            rows = kalman.start(z[:, None], variances)
-        else:
-            _observe(rows, z, variances)
-        self._rows, self.read_at_s = rows, timestamp
+    def take(self, frame: DepthFrame, camera: Camera, latest: Sighting) -> None:
+        """Read the frame's measurement, if it is new."""
+        captured_s = frame.measurement.timestamp
+        if captured_s > self._read_at_s and captured_s >= self._trail.earliest:
+            self._read(frame.measured_depth, self._trail.at(captured_s), frame, camera, latest)
+        elif self._read_at_s == -np.inf:
+            # Nobody knows where this newcomer was at that time, but the engine has carried the depth to now.
+            trusted = frame.depth * (frame.confidence > INVENTED_CONFIDENCE)
+            self._read(trusted, self._trail.at(frame.timestamp), frame, camera, latest)
 
     def at(
-        self, timestamp: float, rays: np.ndarray, own_z: np.ndarray, distance_m: float
+        self, timestamp: float, points: np.ndarray, rays: np.ndarray, camera: Camera
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each joint's depth and its rate of change, given the joints' rays and the detector's own z at that time."""
-        anatomy, rows = self._anatomy, self._coasted(timestamp, own_z, distance_m)
-        expected = Belief(rows[:, POSITION].copy(), ~anatomy.is_finger / rows[:, POSITION_VARIANCE])
-        recalled = np.exp(-abs(timestamp - self.read_at_s) / _FINGER_MEMORY_S)
-        steps = Belief(anatomy.bones(own_z) + recalled * self._step_errors_m, self._step_weights)
-        carriers = np.where(anatomy.is_finger, anatomy.anchors, np.arange(len(rays)))
-        start = expected.values[carriers] + own_z - own_z[carriers]
-        z = fit_depths(anatomy.parents, rays, start, expected, steps, self.bones.belief)
-        return np.maximum(z, MIN_DEPTH_M), rows[carriers, VELOCITY]
+        """Each joint's depth and its rate of change, given the trail's points for that time, and their rays."""
+        anatomy, age_s = self._anatomy, max(timestamp - self._read_at_s, 0.0)
+        rows = _coast(self._rows, age_s, anatomy.agilities)
+        z, rates, weights = rows[:, POSITION].copy(), rows[:, VELOCITY], ~anatomy.is_finger / rows[:, POSITION_VARIANCE]
+        if arms := self._arms:
+            earlier = np.concatenate([self._trail.at(timestamp - (1 - share) * age_s) for share in VIEWS_SHARE[:-1]])
+            views = np.concatenate([to_rays(earlier[:, :2], camera), rays]).reshape(len(VIEWS_SHARE), -1, 3)
+            z[arms.joints], rates[arms.joints] = arms.forecast(age_s, views, self._bones.belief.values)
+            weights[arms.joints] = _ARM_NOISE_M**-2
+        own_z, carriers = points[:, 2], anatomy.carriers
+        recalled_m = np.exp(-age_s / _FINGER_MEMORY_S) * self._step_errors_m
+        steps = Belief(anatomy.bones(own_z) + recalled_m, self._step_weights)
+        start = z[carriers] + own_z - own_z[carriers]
+        z = fit_depths(anatomy.parents, rays, start, Belief(z, weights), steps, self._bones.belief)
+        return np.maximum(z, MIN_DEPTH_M), rates[carriers]
 
-    def _coasted(self, timestamp: float, own_z: np.ndarray, distance_m: float) -> np.ndarray:
-        if self._rows is None:
-            return kalman.start((own_z - np.median(own_z) + distance_m)[:, None], 1.0)
-        return _coast(self._rows, max(timestamp - self.read_at_s, 0.0), self._anatomy.agilities)
+    def _read(self, depth: np.ndarray, points: np.ndarray, frame: DepthFrame, camera: Camera, latest: Sighting) -> None:
+        anatomy, lengths, timestamp = self._anatomy, self._bones.belief, frame.measurement.timestamp
+        since_s, rays = timestamp - self._read_at_s, to_rays(points[:, :2], camera)
+        rows = self._rows if since_s == np.inf else _coast(self._rows, since_s, anatomy.agilities)
+        expected_weights = ~anatomy.is_finger / (rows[:, POSITION_VARIANCE] + _EXPECTATION_NOISE_M**2)
+        steps = Belief(anatomy.bones(points[:, 2]), self._step_weights)
+        readings, support = find_surfaces(
+            depth,
+            to_depth_pixels(points[:, :2], frame),
+            camera.fx * depth.shape[1] / camera.width,
+            rays,
+            anatomy.parents,
+            anatomy.insets_m,
+            latest.confidences,
+            (Belief(rows[:, POSITION].copy(), expected_weights), steps, lengths),
+            _ladder(latest),
+        )
+        self.is_measured = support > 0
+        weights = support / (_READING_NOISE_M + _READING_NOISE_PER_INSET * anatomy.insets_m) ** 2
+        z = fit_depths(anatomy.parents, rays, readings, Belief(readings, weights + 1), steps, lengths)
+        self._step_errors_m = (anatomy.bones(z) - steps.values) * anatomy.is_finger
+        self._bones.learn(rays * z[:, None], self.is_measured, min(since_s, _LONGEST_LESSON_S))
+        if self._arms:
+            self._arms.read(timestamp, rays, z, self.is_measured)
+        variances = 1 / (weights + _UNSEEN_NOISE_M**-2)
+        self._rows = kalman.start(z[:, None], variances) if since_s == np.inf else _observe(rows, z, variances)
+        self._read_at_s = timestamp
+
+
+def _ladder(sighting: Sighting) -> np.ndarray:
+    """Every depth that one of this person's joints may have."""
+    radius_m = np.linalg.norm(sighting.shape_m - sighting.shape_m.mean(axis=0), axis=1).max()
+    reach_m = _LADDER_MARGIN * radius_m + _LADDER_MARGIN_M
+    return np.linspace(max(sighting.distance_m - reach_m, MIN_DEPTH_M), sighting.distance_m + reach_m, RUNGS)
 
 
 @kernel
 def _coast(rows: np.ndarray, seconds: float, agilities: np.ndarray) -> np.ndarray:
     rows = rows.copy()
     for joint, agility in enumerate(agilities):
-        unrest = agility * (_UNREST_M_PER_S + _UNREST_PER_SPEED * abs(rows[joint, VELOCITY]))
-        kalman.coast(rows[joint], seconds, unrest, _STOPPING_S + agility * (_WRIST_STOPPING_S - _STOPPING_S))
+        stopping_s = _STOPPING_S * (_WRIST_STOPPING_S / _STOPPING_S) ** agility
+        kalman.coast(rows[joint], seconds, agility * _UNREST_M_PER_S, stopping_s)
     return rows
 
 
 @kernel
-def _observe(rows: np.ndarray, depths: np.ndarray, variances: np.ndarray) -> None:
+def _observe(rows: np.ndarray, depths: np.ndarray, variances: np.ndarray) -> np.ndarray:
     for joint in range(len(rows)):
         error = depths[joint] - rows[joint, POSITION]
         kalman.allow_for_jolt(rows[joint], error**2, variances[joint], _JOLT_S)
         kalman.observe(rows[joint], POSITION, (error, 0.0, 0.0), variances[joint])
+    return rows

@@ -8,11 +8,9 @@ from trackdepth.body.anatomy import Anatomy
 from trackdepth.body.body import Body, JointState
 from trackdepth.body.depths import MIN_DEPTH_M, Depths
 from trackdepth.body.detector import MetricJoints
-from trackdepth.body.lifting import to_depth_pixels
 from trackdepth.body.sighting import SEEN_CONFIDENCE, Sighting, filled_from_parents, to_rays
 from trackdepth.body.steadying import Steadier
 from trackdepth.body.trail import Trail
-from trackdepth.engine.holes import INVENTED_CONFIDENCE
 from trackdepth.frames import DepthFrame
 from trackdepth.geometry.camera import Camera
 
@@ -28,7 +26,7 @@ class Person:
         self._anatomy = anatomy
         self._trail = Trail(anatomy, first.timestamp, filled_from_parents(first.points, anatomy), first.confidences)
         is_metric = isinstance(first.found, MetricJoints)
-        self._depths = None if is_metric else Depths(anatomy, first, constrain_bones=constrain_bones)
+        self._depths = None if is_metric else Depths(anatomy, self._trail, first, constrain_bones=constrain_bones)
         self._steadier = Steadier(anatomy)
         self._name_votes: Counter[tuple[str, ...]] = Counter()
         self._vote(first)
@@ -54,8 +52,9 @@ class Person:
         if self._depths is None:
             z, z_speeds = np.maximum(current[:, 2], MIN_DEPTH_M), current[:, 5]
         else:
-            self._read_depth(self._depths, frame, camera)
-            z, z_speeds = self._depths.at(frame.timestamp, rays, current[:, 2], latest.distance_m)
+            if self.missed_since_s == np.inf:
+                self._depths.take(frame, camera, latest)
+            z, z_speeds = self._depths.at(frame.timestamp, current, rays, camera)
             is_measured &= self._depths.is_measured & (frame.depth_age < _STALE_DEPTH_S)
         positions, velocities = self._steadier.step(
             frame.timestamp, rays, z, current[:, 3:5] / (camera.fx, camera.fy), z_speeds
@@ -77,17 +76,3 @@ class Person:
         """A detector may waver between calling a hand left and right."""
         names = None if isinstance(sighting.found, MetricJoints) else sighting.found.names
         self._name_votes[names or self._anatomy.names] += 1
-
-    def _read_depth(self, depths: Depths, frame: DepthFrame, camera: Camera) -> None:
-        captured_s = frame.measurement.timestamp
-        if captured_s <= depths.read_at_s or self.missed_since_s < np.inf:
-            return
-        if captured_s >= self._trail.earliest:
-            depth, points = frame.measured_depth, self._trail.at(captured_s)
-        elif depths.read_at_s == -np.inf:
-            # Nobody knows where this newcomer was at that time, but the engine has carried the depth to now.
-            depth, points = frame.depth * (frame.confidence > INVENTED_CONFIDENCE), self._trail.at(frame.timestamp)
-        else:
-            return
-        pixels, focal_px = to_depth_pixels(points[:, :2], frame), camera.fx * depth.shape[1] / camera.width
-        depths.read(depth, captured_s, pixels, focal_px, to_rays(points[:, :2], camera), points[:, 2], self.latest)

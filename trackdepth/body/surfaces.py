@@ -20,8 +20,30 @@ _LARGEST_SURPRISE = 3.0  # an expected depth may be plain wrong, so it costs no 
 _LONGEST_STRETCH = 1.6  # of a bone
 
 
+def find_surfaces(
+    depth: np.ndarray,
+    pixels: np.ndarray,
+    focal_px: float,
+    rays: np.ndarray,
+    parents: np.ndarray,
+    insets_m: np.ndarray,
+    confidences: np.ndarray,
+    beliefs: tuple[Belief, Belief, Belief],
+    ladder: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each joint's depth, and the share of the pixels round it that see it: 0 if it is hidden or in a hole.
+
+    `pixels` and `focal_px` are the depth image's. The beliefs are those that `fit_depths` takes.
+    """
+    expected, steps, lengths = beliefs
+    shares, sums, holes = _sample_surfaces(depth, pixels, focal_px / ladder[RUNGS // 2], insets_m, ladder)
+    costs = _depth_costs(shares, holes, insets_m, confidences, expected, ladder)
+    rungs = _best_rungs(costs, parents, rays, steps, lengths, ladder)
+    return _read_rungs(shares, sums, holes, insets_m, confidences, rungs, ladder)
+
+
 @kernel
-def sample_surfaces(
+def _sample_surfaces(
     depth: np.ndarray, pixels: np.ndarray, pixels_per_m: float, insets_m: np.ndarray, ladder: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each joint and rung: the share of the nearby pixels that put the joint there, and their weighted sum.
@@ -64,7 +86,7 @@ def _likelihoods(on: float, nearer: float, holes: float, confidence: float) -> t
 
 
 @kernel
-def depth_costs(
+def _depth_costs(
     shares: np.ndarray,
     holes: np.ndarray,
     insets_m: np.ndarray,
@@ -89,7 +111,7 @@ def depth_costs(
 
 
 @kernel
-def best_rungs(
+def _best_rungs(
     costs: np.ndarray, parents: np.ndarray, rays: np.ndarray, steps: Belief, lengths: Belief, ladder: np.ndarray
 ) -> np.ndarray:
     """The rung for each joint with the least total cost, bones included."""
@@ -128,7 +150,7 @@ def _misfit(error: float, weight: float, spacing: float) -> float:
 
 
 @kernel
-def read_rungs(
+def _read_rungs(
     shares: np.ndarray,
     sums: np.ndarray,
     holes: np.ndarray,
@@ -137,7 +159,7 @@ def read_rungs(
     rungs: np.ndarray,
     ladder: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each joint's depth, finer than a rung if it is seen, and the share of pixels that see it: 0 if it is unseen."""
+    """A joint that is seen gets a depth finer than a rung."""
     depths, support = ladder[rungs], np.zeros(len(rungs))
     for joint, rung in enumerate(rungs):
         reach = _reach(insets_m[joint], ladder)

@@ -12,6 +12,7 @@ from trackdepth.errors import TrackdepthError
 ENTRY_POINT_GROUP = "trackdepth.architectures"
 ARCHITECTURES = {
     "fast": "trackdepth.networks.fast:FastNet",
+    "arm-depth": "trackdepth.networks.arm_depth:ArmDepthNet",
     "dfn": "trackdepth.networks.dfn:DFN",
     "dfn-realtime": "trackdepth.networks.dfn:RealtimeDFN",
     "autodepthnet": "trackdepth.networks.autodepthnet:AutoDepthNet",

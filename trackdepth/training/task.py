@@ -18,6 +18,7 @@ from trackdepth.superres.layout import SCALES
 ENTRY_POINT_GROUP = "trackdepth.tasks"
 TASKS = {
     "fast": "trackdepth.training.fast_task:FastTask",
+    "arm-depth": "trackdepth.training.arm_task:ArmDepthTask",
     "autodepthnet": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
     "autodepthnet-separable": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
     **{f"dfn-x{scale}": "trackdepth.training.dfn_task:DFNTask" for scale in SCALES},
