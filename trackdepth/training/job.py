@@ -24,6 +24,7 @@ from trackdepth.training.trainer import Budget, Trainer
 VALIDATION_SCENES = 8
 SCENES_PER_SEED = 100_000
 CHECKPOINT_INTERVAL_S = 60.0
+VALIDATION_INTERVAL = 1 / 3  # of the budget
 
 Figures = dict[str, float]
 
@@ -131,13 +132,17 @@ def _spend_budget(
     trainer: Trainer, budget: Budget, held_out: Tensors, checkpoint: Path | None, progress: Progress
 ) -> None:
     next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
+    next_validation = budget.share_spent(trainer.steps, trainer.seconds) + VALIDATION_INTERVAL
     try:
         for loss in trainer.run(budget):
-            progress.stepped(trainer.steps, budget.share_spent(trainer.steps, trainer.seconds), loss)
+            spent = budget.share_spent(trainer.steps, trainer.seconds)
+            progress.stepped(trainer.steps, spent, loss)
             if checkpoint and trainer.seconds >= next_checkpoint_s:
                 trainer.save_checkpoint(checkpoint)
-                progress.validated(trainer.steps, trainer.validate(held_out))
                 next_checkpoint_s = trainer.seconds + CHECKPOINT_INTERVAL_S
+            if next_validation <= spent < 1:
+                progress.validated(trainer.steps, trainer.validate(held_out))
+                next_validation = spent + VALIDATION_INTERVAL
     except KeyboardInterrupt:
         if checkpoint:
             trainer.save_checkpoint(checkpoint)
