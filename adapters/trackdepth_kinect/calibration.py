@@ -3,7 +3,8 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
+from reprlib import repr as brief
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,24 @@ from trackdepth_kinect.modes import (
     DEPTH_MODES,
     Mode,
     mode_named,
+    mode_of_size,
 )
 
 _MAX_CALIBRATION_BYTES = 2**18
 _DEPTH_LOCATION = "CALIBRATION_CameraLocationD0"
 _COLOR_LOCATION = "CALIBRATION_CameraLocationPV0"
 _LENS_MODEL = "CALIBRATION_LensDistortionModelBrownConrady"
+_SAME_CAMERA_TOLERANCE = 1e-4  # allows a rig file with rounded numbers
+_HOW_TO_GET_A_RIG = (
+    "Use a Kinect as the depth source, with its own rig or one that `trackdepth calibrate` made from it; "
+    "read_calibration(path) gives the rig of a .mkv or a calibration.json."
+)
+
+
+class FactoryCalibration(NamedTuple):
+    raw: bytes
+    depth_mode: Mode
+    color_mode: Mode | None  # None where the colour comes from another camera
 
 
 def read_calibration(
@@ -59,6 +72,35 @@ def calibration_to_rig(raw: bytes, depth_mode: Mode, color_mode: Mode | None, or
         raise TrackdepthError(
             f"{origin} does not hold a Kinect's calibration ({cause}). Give its calibration.json, or one of its .mkv."
         ) from error
+
+
+def checked_rig(rig: Rig | None) -> Rig:
+    """Refuses a rig whose depth camera has none of the Kinect's sizes."""
+    if not isinstance(rig, Rig):
+        raise TrackdepthError(f"Got {brief(rig)} where a Kinect's rig is needed. {_HOW_TO_GET_A_RIG}")
+    if all(mode.size != rig.depth.size for mode in DEPTH_MODES):
+        raise TrackdepthError(
+            f"The rig is not a Kinect's: no depth mode is {rig.depth.width}x{rig.depth.height}. {_HOW_TO_GET_A_RIG}"
+        )
+    return rig
+
+
+def factory_calibration(rig: Rig) -> FactoryCalibration:
+    """Microsoft's software knows a camera by its factory calibration alone, so the rig must agree with that."""
+    depth_mode = mode_of_size(checked_rig(rig).depth.size, DEPTH_MODES)
+    if rig.raw_calibration is None:
+        raise TrackdepthError(f"The rig is not a Kinect's: it has no factory calibration. {_HOW_TO_GET_A_RIG}")
+    raw = rig.raw_calibration.encode()
+    color_mode = next((mode for mode in COLOR_MODES if mode.size == rig.color.size), None)
+    factory = calibration_to_rig(raw, depth_mode, color_mode, "The rig")
+    if not _is_same_camera(rig.depth, factory.depth):
+        raise TrackdepthError(f"The rig's depth camera is not that of its factory calibration. {_HOW_TO_GET_A_RIG}")
+    return FactoryCalibration(raw, depth_mode, color_mode if _is_same_camera(rig.color, factory.color) else None)
+
+
+def _is_same_camera(one: Camera, other: Camera) -> bool:
+    ours, theirs = ([*camera.size, *camera.matrix.ravel(), *camera.coefficients] for camera in (one, other))
+    return np.allclose(ours, theirs, rtol=_SAME_CAMERA_TOLERANCE, atol=_SAME_CAMERA_TOLERANCE)
 
 
 def _camera(intrinsics: dict[str, Any], mode: Mode) -> Camera:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 import trackdepth as td
 from tests.geometry.rigs import WIDE_LENS, camera, pose
@@ -118,3 +119,17 @@ def test_any_array_layout_gives_the_same_result_at_any_size(size):
 def test_depth_that_does_not_match_the_rig_is_refused(depth, message):
     with pytest.raises(td.TrackdepthError, match=message):
         Registration(RIG).depth_to_color(depth)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+def test_an_image_is_interpolated_where_each_reading_lands(dtype):
+    image = np.random.default_rng(0).uniform(0, 255, (240, 320)).astype(dtype)
+    depth = box_before_wall(RIG.depth, np.eye(4))
+    depth[::7] = 0
+    pixels = RIG.color.project(cv2.transform(depth_to_points(depth, RIG.depth), RIG.depth_to_color[:3]))
+    expected = map_coordinates(image.astype(float), np.nan_to_num(pixels).T[::-1], order=1, mode="nearest").T
+    expected[np.isnan(pixels[..., 0])] = 0
+    assert np.abs(Registration(RIG).image_to_depth(image, depth) - expected).max() < 0.05
+    for bad in (image[1:], image.astype(bool), np.dstack([image] * 3)):
+        with pytest.raises(td.TrackdepthError):
+            Registration(RIG).image_to_depth(bad, depth)

@@ -129,3 +129,13 @@ def test_bad_options_are_refused_by_name(options, message):
 def test_a_time_that_is_not_a_number_is_refused(method):
     with pytest.raises(td.TrackdepthError, match="time is nan"):
         getattr(SyntheticSource(scene="varied", size=SMALL), method)(math.nan)
+
+
+def test_ir_comes_only_when_asked_and_is_lit_from_the_camera():
+    plain, lit = (SyntheticSource(size=SMALL, sensor=DepthSensor(), ir=ir).measure_at(0.1) for ir in (False, True))
+    assert plain.ir is None
+    assert np.array_equal(plain.depth, lit.depth)
+    assert (lit.ir.dtype, lit.ir.shape) == (np.uint16, lit.depth.shape)
+    reflected = lit.ir * lit.depth**2 / 1500
+    assert reflected.max() < 1.01
+    assert np.median(reflected) > 0.1

@@ -11,7 +11,7 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.geometry import lens
 from trackdepth.geometry.camera import Camera, check_image_fits, checked_size, pixel_rays
 from trackdepth.geometry.rig import Rig
-from trackdepth.geometry.splat import ROWS_PER_REACH, splat_nearest_surface
+from trackdepth.geometry.splat import ROWS_PER_REACH, sample_at_readings, splat_nearest_surface
 
 _TYPICAL_DEPTH_M = 2.0
 _STEEPEST_SLOPE = 20.0  # a surface seen at 87 degrees; a steeper step between neighbours is an edge
@@ -39,6 +39,14 @@ class Registration:
         """Metres on the grid of `camera`, to float32 metres as the depth camera would measure them."""
         return self._to_depth(depth)
 
+    def image_to_depth(self, image: np.ndarray, depth: np.ndarray) -> np.ndarray:
+        """One channel on the grid of `camera`, to float32 as the depth camera sees it on the surfaces at `depth`.
+
+        It is 0 where `depth` is. A surface that is hidden from the colour camera takes the value of what hides it,
+        and one beyond its view that of the border; depth from `color_to_depth` has neither.
+        """
+        return self._to_color.sample(image, depth)
+
 
 class _Reprojection:
     """One direction. Its tables are made on first use, since most streams need only one."""
@@ -48,17 +56,30 @@ class _Reprojection:
         self._only_resizes = np.array_equal(transform, np.eye(4)) and source.resized(*target.size) == target
 
     def __call__(self, depth: np.ndarray) -> np.ndarray:
-        depth = np.asarray(depth)
-        check_image_fits(depth, self._source, "depth")
-        if depth.dtype.kind != "f":
-            raise TrackdepthError(f"Got {depth.dtype} depth; registration takes floating-point metres.")
-        depth = np.ascontiguousarray(depth, np.float32)
+        depth = self._checked(depth)
         if self._only_resizes:
             resized = cv2.resize(depth, self._target.size, interpolation=cv2.INTER_NEAREST_EXACT)
             return np.where((resized > 0) & (resized < np.inf), resized, np.float32(0))
         out = np.empty((self._target.height, self._target.width), np.float32)
         splat_nearest_surface(depth, *self._tables, out)
         return out
+
+    def sample(self, image: np.ndarray, depth: np.ndarray) -> np.ndarray:
+        image = np.ascontiguousarray(image)
+        check_image_fits(image, self._target, "one-channel")
+        if image.dtype not in (np.uint8, np.uint16, np.float32) or min(image.shape) < 2:
+            raise TrackdepthError(
+                f"Got a {image.dtype} image; give uint8, uint16 or float32, at least 2 pixels a side."
+            )
+        rays, _, transform, optics, _ = self._tables
+        return sample_at_readings(image, self._checked(depth), rays, transform, optics)
+
+    def _checked(self, depth: np.ndarray) -> np.ndarray:
+        depth = np.asarray(depth)
+        check_image_fits(depth, self._source, "depth")
+        if depth.dtype.kind != "f":
+            raise TrackdepthError(f"Got {depth.dtype} depth; registration takes floating-point metres.")
+        return np.ascontiguousarray(depth, np.float32)
 
     @cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.float32]:

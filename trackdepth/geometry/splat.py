@@ -61,6 +61,44 @@ def splat_nearest_surface(
 
 
 @kernel
+def sample_at_readings(
+    image: np.ndarray, depth: np.ndarray, rays: np.ndarray, transform: np.ndarray, optics: np.ndarray
+) -> np.ndarray:
+    """The other camera's `image` (at least 2x2), interpolated where each reading lands, and 0 for no reading.
+
+    The other arguments are the splat's. The result is float32.
+    """
+    pixels, stride = image.reshape(-1), np.uint32(image.shape[1])
+    last_y, last_x = np.float32(image.shape[0] - 1), np.float32(image.shape[1] - 1)
+    out, row = np.empty_like(depth), np.empty(4 * _PLANE, np.float32)
+    firsts, corners = np.empty(depth.shape[1], np.uint32), np.empty(4 * depth.shape[1], image.dtype)
+    for y in range(len(depth)):
+        _project_row(depth[y], rays[y], transform, optics, row)
+        for i in range(len(firsts)):
+            u, v = min(max(row[_U + i], _ZERO), last_x), min(max(row[_V + i], _ZERO), last_y)
+            left, top = min(np.floor(u), last_x - _ONE), min(np.floor(v), last_y - _ONE)
+            firsts[i], row[_U + i], row[_V + i] = np.int32(top) * np.int32(stride) + np.int32(left), u - left, v - top
+        _gather_corners(pixels, firsts, stride, corners)
+        for i in range(len(firsts)):
+            a, b = np.float32(corners[4 * i]), np.float32(corners[4 * i + 1])
+            c, d = np.float32(corners[4 * i + 2]), np.float32(corners[4 * i + 3])
+            upper, lower = a + (b - a) * row[_U + i], c + (d - c) * row[_U + i]
+            value = upper + (lower - upper) * row[_V + i]
+            out[y, i] = value if row[_Z + i] > _ZERO else _ZERO
+    return out
+
+
+@kernel
+def _gather_corners(pixels: np.ndarray, firsts: np.ndarray, stride: np.uint32, corners: np.ndarray) -> None:
+    """Apart from the arithmetic, which can then be vectorised."""
+    one = np.uint64(1)
+    for i in range(len(firsts)):
+        upper, lower = np.uint64(firsts[i]), np.uint64(firsts[i]) + np.uint64(stride)
+        a, b, c, d = pixels[upper], pixels[upper + one], pixels[lower], pixels[lower + one]
+        corners[4 * i], corners[4 * i + 1], corners[4 * i + 2], corners[4 * i + 3] = a, b, c, d
+
+
+@kernel
 def _project_row(
     depth: np.ndarray, rays: np.ndarray, transform: np.ndarray, optics: np.ndarray, row: np.ndarray
 ) -> None:

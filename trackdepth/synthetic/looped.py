@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trackdepth.errors import TrackdepthError
-from trackdepth.frames import ColorFrame, DepthMeasurement
+from trackdepth.frames import ColorFrame
 from trackdepth.geometry.rig import Rig
 from trackdepth.sources.source import Frame, Source
 from trackdepth.synthetic.source import SyntheticSource, Truth
@@ -35,9 +35,10 @@ class LoopedClip(Source):
             )
         color_times, depth_times = self._frame_times(color_fps), self._frame_times(depth_fps)
         self._colors = [source.color_at(time).rgb for time in color_times]
-        self._depths = [source.measure_at(time).depth for time in depth_times]
-        for image in self._colors + self._depths:
-            image.flags.writeable = False
+        self._depths = [source.measure_at(time) for time in depth_times]
+        for image in self._colors + [image for each in self._depths for image in (each.depth, each.ir)]:
+            if image is not None:
+                image.flags.writeable = False
 
     def truth_at(self, time: float) -> Truth:
         return self._source.truth_at(self.clip_time(time))
@@ -53,7 +54,7 @@ class LoopedClip(Source):
             if is_color:
                 yield ColorFrame(self._colors[round(shown * schedule.color_fps)], time)
             else:
-                yield DepthMeasurement(self._depths[round(shown * schedule.depth_fps)], schedule.depth_timestamp(time))
+                yield replace(self._depths[round(shown * schedule.depth_fps)], timestamp=schedule.depth_timestamp(time))
 
     def _frame_times(self, fps: float) -> list[float]:
         # Unless the turn falls where a frame or the midpoint of two does, the way back would need other frames.

@@ -29,13 +29,13 @@ class Geometry(NamedTuple):
 
 @on_graphics_thread
 def render_geometry(scene: Scene, time: float, camera: Camera, color_to_camera: np.ndarray) -> Geometry:
-    shutter = np.array([time, time])
-    arrays = _pose_scene(scene, shutter)
-    target = _target(camera.size, "f4")
-    target.use()
-    target.clear()
-    _draw(arrays["geometry"], color_to_camera @ scene.viewpoint(shutter)[0], _camera_to_clip(camera), 0)
-    return Geometry(*np.moveaxis(_read(target, "f4"), 2, 0)[:3].copy())
+    return Geometry(*_render_instant("geometry", scene, time, camera, color_to_camera)[:3].copy())
+
+
+@on_graphics_thread
+def render_infrared(scene: Scene, time: float, camera: Camera, color_to_camera: np.ndarray) -> np.ndarray:
+    """HxW float32: the scene lit from the camera alone, where 1 is a white wall that faces it at 1 m."""
+    return _render_instant("infrared", scene, time, camera, color_to_camera)[0].copy()
 
 
 @on_graphics_thread
@@ -71,6 +71,16 @@ def render_color(scene: Scene, shutter: np.ndarray, camera: Camera, samples: int
 def start_renderer() -> str:
     """The name of the OpenGL device. Where there is none, a TrackdepthError says what to install."""
     return shared_context().info["GL_RENDERER"]
+
+
+def _render_instant(program: str, scene: Scene, time: float, camera: Camera, color_to_camera: np.ndarray) -> np.ndarray:
+    shutter = np.array([time, time])
+    arrays = _pose_scene(scene, shutter)
+    target = _target(camera.size, "f4")
+    target.use()
+    target.clear()
+    _draw(arrays[program], color_to_camera @ scene.viewpoint(shutter)[0], _camera_to_clip(camera), 0)
+    return np.moveaxis(_read(target, "f4"), 2, 0)
 
 
 def _cast_shadows(scene: Scene, array: moderngl.VertexArray) -> None:
@@ -169,9 +179,10 @@ def _pattern_texture() -> moderngl.TextureArray:
 @cache
 def _programs() -> dict[str, moderngl.Program]:
     shared_context().front_face = "cw"  # since the image is drawn upside down
-    programs = {name: _compile("surface.vert", f"{name}.frag") for name in ("color", "geometry", "shadow")}
+    programs = {name: _compile("surface.vert", f"{name}.frag") for name in ("color", "geometry", "infrared", "shadow")}
     _pattern_texture().use(PATTERN_UNIT)
     _set(programs["color"], patterns=PATTERN_UNIT, shadows=SHADOW_UNIT)
+    _set(programs["infrared"], patterns=PATTERN_UNIT)
     return programs
 
 

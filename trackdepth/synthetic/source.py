@@ -16,7 +16,7 @@ from trackdepth.sources.images import meters_to_units, units_to_meters
 from trackdepth.sources.source import Frame, Source
 from trackdepth.synthetic.color_sensor import ColorSensor
 from trackdepth.synthetic.depth_sensor import DepthSensor
-from trackdepth.synthetic.renderer import render_geometry, start_renderer
+from trackdepth.synthetic.renderer import render_geometry, render_infrared, start_renderer
 from trackdepth.synthetic.scene import Scene
 from trackdepth.synthetic.schedule import Schedule
 from trackdepth.synthetic.setups import SETUPS
@@ -25,6 +25,7 @@ from trackdepth.synthetic.template import load_template
 DEPTH_SCALES = (1, 2, 4, 8, 16)
 SIDE_LIMITS_PX = (8, 4096)
 COLOR_STREAM, DEPTH_STREAM = 1, 2
+IR_OF_WHITE_AT_1_M = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class SyntheticSource(Source):
     `scene` is "reference", on which figures are measured, or "varied", for training. `rig` replaces `size` and the
     scene's own lens, and may put the depth camera elsewhere. `depth_scale` divides the depth image's size. Depth is
     stamped `time * (1 + clock_drift) + clock_offset`. `sensor` replaces the scene's own depth faults.
+    With `ir`, each measurement has an active infrared image.
     """
 
     rig: Rig
@@ -55,6 +57,7 @@ class SyntheticSource(Source):
     color_sensor: ColorSensor
     depth_sensor: DepthSensor
     _scene: Scene
+    _has_ir: bool
 
     def __init__(
         self,
@@ -71,12 +74,13 @@ class SyntheticSource(Source):
         clock_offset: float = 0.0,
         clock_drift: float = 0.0,
         sensor: DepthSensor | None = None,
+        ir: bool = False,
     ) -> None:
         if not isinstance(seed, Integral) or seed < 0:
             raise TrackdepthError(f"The seed is {seed!r}; give a whole number, 0 or more.")
         if scene not in SETUPS:
             raise TrackdepthError(f"There is no synthetic scene {scene!r}; choose {' or '.join(SETUPS)}.")
-        self.seed = seed
+        self.seed, self._has_ir = seed, ir
         self.schedule = Schedule(duration, color_fps, depth_fps, depth_delay, clock_offset, clock_drift)
         self.color_count, self.depth_count = self.schedule.counts()
         setup = SETUPS[scene](np.random.default_rng(seed), color_fps)
@@ -95,7 +99,14 @@ class SyntheticSource(Source):
         camera = sensor.true_camera(self.rig.depth)
         seen = render_geometry(self._scene, time + sensor.lag_s, camera, np.linalg.inv(self.rig.depth_to_color))
         units = meters_to_units(sensor.measure(seen, camera, rng), self.depth_units_per_meter)
-        return DepthMeasurement(units_to_meters(units, self.depth_units_per_meter), self.schedule.depth_timestamp(time))
+        depth, ir = units_to_meters(units, self.depth_units_per_meter), self.ir_at(time) if self._has_ir else None
+        return DepthMeasurement(depth, self.schedule.depth_timestamp(time), ir)
+
+    def ir_at(self, time: float) -> np.ndarray:
+        """HxW uint16 with no noise: what the depth camera sees by a lamp of its own."""
+        camera, lagged = self.depth_sensor.true_camera(self.rig.depth), _finite(time) + self.depth_sensor.lag_s
+        brightness = render_infrared(self._scene, lagged, camera, np.linalg.inv(self.rig.depth_to_color))
+        return np.rint(np.minimum(IR_OF_WHITE_AT_1_M * brightness, np.iinfo(np.uint16).max)).astype(np.uint16)
 
     def truth_at(self, time: float) -> Truth:
         people = self.people_at(time)

@@ -6,6 +6,8 @@ from ctypes import byref, c_size_t, c_uint64, c_void_p
 
 import cv2
 import numpy as np
+from trackdepth_kinect.calibration import calibration_to_rig
+from trackdepth_kinect.modes import COLOR_MODES, DEPTH_MODES, mode_named
 
 from tests.sources.recordings import RED, flat
 
@@ -18,20 +20,39 @@ class Configuration(ctypes.Structure):
 
 
 def calibration_json():
-    """A made-up Kinect, with only what our reader needs."""
+    """A made-up Kinect, with only what libk4a insists on."""
 
-    def camera(location, parameters, translation):
+    def pose(translation):
+        return {"Rotation": np.eye(3).ravel().tolist(), "Translation": translation}
+
+    def camera(location, purpose, parameters, translation, size):
+        model = {"ModelType": "CALIBRATION_LensDistortionModelBrownConrady", "ModelParameterCount": 14}
         return {
             "Location": f"CALIBRATION_CameraLocation{location}",
-            "Intrinsics": {"ModelType": "CALIBRATION_LensDistortionModelBrownConrady", "ModelParameters": parameters},
-            "Rt": {"Rotation": np.eye(3).ravel().tolist(), "Translation": translation},
+            "Intrinsics": model | {"ModelParameters": parameters},
+            "Rt": pose(translation),
+            "Purpose": f"CALIBRATION_CameraPurpose{purpose}",
+            "MetricRadius": 1.7,
+            "SensorWidth": size[0],
+            "SensorHeight": size[1],
         }
 
+    def inertial(kind):
+        lengths = {"BiasTemperatureModel": 12, "MixingMatrixTemperatureModel": 36, "SecondOrderScaling": 9}
+        lengths |= {"Noise": 6, "BiasUncertainty": 3, "TemperatureBounds": 2}
+        sensor = {"SensorType": f"CALIBRATION_InertialSensorType_{kind}", "ModelTypeMask": 16, "TemperatureC": 0}
+        return sensor | {name: [0] * length for name, length in lengths.items()} | {"Rt": pose([0, 0, 0])}
+
     cameras = [
-        camera("D0", [0.5, 0.5, 0.5, 0.5, 0.1, *[0] * 7, 0.002, 0.001], [0, 0, 0]),
-        camera("PV0", [0.5, 0.5, 0.48, 0.64, *[0] * 10], [-0.032, 0, 0]),
+        camera("D0", "Depth", [0.5, 0.5, 0.5, 0.5, 0.1, *[0] * 7, 0.002, 0.001], [0, 0, 0], (1024, 1024)),
+        camera("PV0", "PhotoVideo", [0.5, 0.5, 0.48, 0.64, *[0] * 10], [-0.032, 0, 0], (4096, 3072)),
     ]
-    return json.dumps({"CalibrationInformation": {"Cameras": cameras}}).encode()
+    sensors = [inertial("Gyro"), inertial("Accelerometer")]
+    return json.dumps({"CalibrationInformation": {"Cameras": cameras, "InertialSensors": sensors}}).encode()
+
+
+def kinect_rig(depth_mode="NFOV_2X2BINNED"):
+    return calibration_to_rig(calibration_json(), mode_named(depth_mode, DEPTH_MODES), COLOR_MODES[0], "It")
 
 
 def color_image(color_format="MJPG"):
