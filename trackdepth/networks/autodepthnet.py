@@ -62,14 +62,14 @@ class AutoDepthNet(Network):
 
     def forward(self, depth: Tensor, color_then: Tensor, color_now: Tensor) -> Tensor:
         """Nx1xHxW depth as `fill_holes` gives it, and two NxHxWx3 uint8 pictures, to Nx1xHxW depth. Any size works."""
-        log_change = self.change(_depth_features(depth), color_then, color_now)
+        log_change = self.log_change(depth, color_then, color_now)
         return depth.abs() * log_change.clamp(-MAX_LOG_CHANGE, MAX_LOG_CHANGE).exp()
 
-    def change(self, measured: Tensor, color_then: Tensor, color_now: Tensor) -> Tensor:
-        """The head's output, given Nx3xHxW features of what was measured then."""
-        height, width = measured.shape[2:]
+    def log_change(self, depth: Tensor, color_then: Tensor, color_now: Tensor) -> Tensor:
+        """The head's output: the logarithm of the factor by which each depth has changed."""
+        height, width = depth.shape[2:]
         colors = self.color_encoder(self._padded(_color_features(color_then, color_now)))
-        depths = self.depth_encoder(self._padded(measured))
+        depths = self.depth_encoder(self._padded(_depth_features(depth)))
         features = self.bottleneck(functional.max_pool2d(torch.cat([colors[-1], depths[-1]], dim=1), 2))
         for cascade in reversed(range(len(self.decoder))):
             encoded = zip((colors[cascade], depths[cascade]), self._skipped[cascade], strict=True)
@@ -132,19 +132,14 @@ def _initialized(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Module:
     return layer
 
 
-def around_mean(planes: Tensor) -> Tensor:
-    """The mean of each pixel's neighbourhood."""
-    for kernel in ((1, NEIGHBOURHOOD_PX + 1), (NEIGHBOURHOOD_PX + 1, 1)):
-        padding = (kernel[0] // 2, kernel[1] // 2)
-        planes = functional.avg_pool2d(planes, kernel, stride=1, padding=padding, count_include_pad=False)
-    return planes
-
-
 def _depth_features(depth: Tensor) -> Tensor:
     """Log depth against the frame's and against its neighbourhood's, so blind to scale; and where the holes were."""
     log_depth = depth.abs().clamp(min=MIN_DEPTH_M).log()
     log_depth = log_depth - log_depth.mean(dim=(2, 3), keepdim=True)
-    around = around_mean(log_depth)
+    around = log_depth
+    for kernel in ((1, NEIGHBOURHOOD_PX + 1), (NEIGHBOURHOOD_PX + 1, 1)):
+        padding = (kernel[0] // 2, kernel[1] // 2)
+        around = functional.avg_pool2d(around, kernel, stride=1, padding=padding, count_include_pad=False)
     return torch.cat([2 * log_depth, 2 * torch.tanh(4 * (log_depth - around)), (depth < 0).float()], dim=1)
 
 
