@@ -34,6 +34,8 @@ class BvhWriter:
         self.path, self.frames = Path(path), 0
         self.fps: float | None = fps
         try:
+            if not self.path.parent.exists():
+                self.path.parent.mkdir(parents=True)
             # An old recording lasts until there is a new one, in case the camera then fails to start.
             self._is_replacing = overwrite and self.path.exists()
             self._file = self.path.open("r+b" if self._is_replacing else "xb")

@@ -21,7 +21,7 @@ from tests.mannequins import (
 )
 from trackdepth.body.joints import BODY_JOINTS
 from trackdepth.body.proportions import LEARNING_S
-from trackdepth.body.rotations import MAX_TWIST_RADIANS_PER_S
+from trackdepth.body.rotations import MAX_RADIANS_PER_S
 
 
 def forward_kinematics(pose):
@@ -78,8 +78,7 @@ def test_noisy_joints_give_constant_bones_and_no_flips():
     assert np.linalg.norm(settled[0][poses[0].index("left_hand")]) == pytest.approx(
         np.linalg.norm(exercising()[0].position("left_wrist") - exercising()[0].position("left_elbow")), abs=0.003
     )
-    is_finger = np.array([name.endswith(("proximal", "intermediate", "distal")) for name in poses[0].names])
-    assert steps_in_degrees(poses)[:, ~is_finger].max() < 16
+    assert steps_in_degrees(poses).max() < 16
 
 
 @pytest.mark.parametrize("fps", [30, 240])
@@ -97,7 +96,16 @@ def test_the_elbow_stays_a_hinge_and_the_upper_arm_takes_the_twist():
         np.testing.assert_allclose(Rotation.from_quat(pose.rotation_xyzw(bone)).as_rotvec(True), expected, atol=0.01)
 
 
-@pytest.mark.parametrize("joints", [t_pose(), kinect_t_pose()])
+def three_knuckle_t_pose():
+    """As MediaPipe gives with no hand model."""
+    joints = t_pose(fingers=False)
+    for side, x in (("left", 1), ("right", -1)):
+        for knuckle, z in (("index_mcp", 0.03), ("pinky_mcp", -0.03), ("thumb_ip", 0.05)):
+            joints[f"{side}_{knuckle}"] = np.array([0.82 * x, 1.42, z])
+    return joints
+
+
+@pytest.mark.parametrize("joints", [t_pose(), kinect_t_pose(), three_knuckle_t_pose()])
 def test_the_forearm_shares_the_turn_of_the_palm(joints):
     joints = turned(joints, "left_wrist", "x", 60)
     pose = pose_of(joints)
@@ -111,7 +119,7 @@ def test_the_forearm_shares_the_turn_of_the_palm(joints):
 def test_a_full_turn_is_smooth_all_the_way_round(pivot, axis):
     standing = [filmed(t_pose(), time) for time in np.arange(-4, 0, 0.1)]
     poses = posed(standing + [filmed(turned(t_pose(), pivot, axis, step), step / 240) for step in range(361)])
-    assert steps_in_degrees(poses).max() < 2 * np.degrees(MAX_TWIST_RADIANS_PER_S) / 240 + 2
+    assert steps_in_degrees(poses).max() < 2 * np.degrees(MAX_RADIANS_PER_S) / 240 + 2
     assert degrees_of(poses[-1].rotations_xyzw).max() < 6
 
 
@@ -119,6 +127,12 @@ def test_a_hand_misread_for_one_frame_does_not_flip():
     upside_down = turned(t_pose(), "left_wrist", "x", 175)
     poses = posed(filmed(upside_down if i == 5 else t_pose(), i / 240) for i in range(10))
     assert steps_in_degrees(poses, "world_rotations_xyzw")[:, poses[0].index("left_hand")].max() < 8
+
+
+def test_a_fingertip_misread_for_one_frame_does_not_flip():
+    folded_back = t_pose() | {"left_index_tip": t_pose()["left_index_pip"] + (0, 0.005, 0)}
+    poses = posed(filmed(folded_back if i == 5 else t_pose(), i / 240) for i in range(10))
+    assert 0 < steps_in_degrees(poses).max() < 8
 
 
 @pytest.mark.parametrize("missing", ["lost", np.nan, np.inf, "at the elbow"])

@@ -44,7 +44,7 @@ class Twist(NamedTuple):
 class Bone(NamedTuple):
     name: str
     parent: str | None
-    point: str  # where it begins: a tracker's joint, or one of humanoid_points.BLENDS
+    point: str  # where it begins: a tracker's joint, or a point that humanoid_points makes from them
     offset: Vector  # metres from the parent, for a typical adult in the T-pose
     fit: Fit = Fit.LENGTH
     toward: str | None = None  # the bone or tip that it points at; with none, it only follows its parent

@@ -1,6 +1,7 @@
 """The points that pose the humanoid, taken from whichever joints a tracker gives."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,25 +12,33 @@ from trackdepth.errors import TrackdepthError
 
 TRUNK_JOINTS = ("pelvis", "neck", "left_hip", "right_hip", "left_shoulder", "right_shoulder")
 
-# Points that lie part of the way from one joint to another.
-BLENDS = {
-    "waist": ("pelvis", "neck", 0.2),
-    "lower_ribs": ("pelvis", "neck", 0.45),
-    "upper_ribs": ("pelvis", "neck", 0.7),
-    "left_collar": ("left_shoulder", "right_shoulder", 0.42),
-    "right_collar": ("right_shoulder", "left_shoulder", 0.42),
+
+class Blend(NamedTuple):
+    """The point that lies `fraction` of the way from one joint to another."""
+
+    start: str
+    end: str
+    fraction: float
+
+
+UNSEEN_POINTS = {
+    "waist": Blend("pelvis", "neck", 0.2),
+    "lower_ribs": Blend("pelvis", "neck", 0.45),
+    "upper_ribs": Blend("pelvis", "neck", 0.7),
+    "left_collar": Blend("left_shoulder", "right_shoulder", 0.42),
+    "right_collar": Blend("right_shoulder", "left_shoulder", 0.42),
 }
-# Points that are the first of these joints that the tracker has. The Kinect has a hand and a thumb, but no fingers.
+# Each is the first choice that the tracker has; two joints stand for their middle. The Kinect has no knuckles.
 _CHOICES = {
-    f"{side}_{point}": [f"{side}_{joint}" for joint in joints]
+    f"{side}_{point}": [Blend(f"{side}_{joints[0]}", f"{side}_{joints[-1]}", 0.5) for joints in choices]
     for side in SIDES
-    for point, joints in {
-        "face": ("ear", "eye"),
-        "palm": ("middle_mcp", "hand"),
-        "thumb_side": ("index_mcp", "thumb"),
-        "little_side": ("pinky_mcp", "hand"),
+    for point, choices in {
+        "face": [["ear"], ["eye"]],
+        "palm": [["middle_mcp"], ["index_mcp", "pinky_mcp"], ["hand"]],
+        "thumb_side": [["index_mcp"], ["thumb"]],
+        "little_side": [["pinky_mcp"], ["hand"]],
     }.items()
-}
+} | {point: [blend] for point, blend in UNSEEN_POINTS.items()}
 POINTS = tuple(dict.fromkeys([*(bone.point for bone in BONES), *_CHOICES]))
 
 
@@ -49,11 +58,14 @@ def _recipe(names: tuple[str, ...], mirror: bool) -> tuple[np.ndarray, np.ndarra
         raise TrackdepthError(f"Got a body with no {', '.join(missing)}; an avatar needs a tracker of whole bodies.")
     rows = {_other_side(name) if mirror else name: row for row, name in enumerate(names)}
 
-    def row_of(point: str) -> int:
-        return next((rows[joint] for joint in _CHOICES.get(point, [point]) if joint in rows), len(names))
+    def source_of(point: str) -> tuple[int, int, float]:
+        for start, end, fraction in _CHOICES.get(point, [Blend(point, point, 0.0)]):
+            if start in rows and end in rows:
+                return rows[start], rows[end], fraction
+        return len(names), len(names), 0.0  # the row of NaN
 
-    starts, ends, fractions = zip(*(BLENDS.get(point, (point, point, 0.0)) for point in POINTS), strict=True)
-    return np.array([*map(row_of, starts)]), np.array([*map(row_of, ends)]), np.array(fractions)[:, None]
+    starts, ends, fractions = map(np.array, zip(*map(source_of, POINTS), strict=True))
+    return starts, ends, fractions[:, None]
 
 
 def _other_side(name: str) -> str:

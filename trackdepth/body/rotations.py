@@ -1,7 +1,7 @@
 """From points in space to the rotation of every bone of the humanoid.
 
 A bone first swings, by the shortest arc from where its parent leaves it, to point at its target. It then twists about
-itself. Twist is carried on from the last pose and only ever turned at a bounded speed, so a bone cannot flip.
+itself. Twist is carried on from the last pose, and both turn at a bounded speed, so a bone cannot flip.
 """
 
 import math
@@ -11,11 +11,13 @@ import numpy as np
 
 from trackdepth.body import quaternions as q
 from trackdepth.body.humanoid import BONES, NAMES, PARENTS, Bone
-from trackdepth.body.humanoid_points import BLENDS, POINTS
+from trackdepth.body.humanoid_points import POINTS, UNSEEN_POINTS
 from trackdepth.kernels import inlined, kernel
 
-MAX_TWIST_RADIANS_PER_S = 30.0  # a quick flick of the wrist
+MAX_RADIANS_PER_S = 30.0  # a quick flick of the wrist or the fingers
+MAX_LIMB_RADIANS_PER_S = 120.0  # beyond any real limb, so that a tracker's corrections still show within a frame or two
 _SHORTEST_LINE_M = 1e-3
+_SHORT_BONE_M = 0.055  # a finger's, which a tracker's small slip would turn right round
 _UNTOLD_SINE, _TOLD_SINE = math.sin(math.radians(10)), math.sin(math.radians(30))  # a straight elbow tells no twist
 _UNTOLD_SETTLING_S = 0.15
 _TREMOR_RADIANS, _TREMOR_SETTLING_S = math.radians(10), 0.04  # smaller changes of twist are smoothed
@@ -49,7 +51,7 @@ def _links(bone: Bone) -> tuple[int, ...]:
     if bone.toward is None:
         return _NONE, _NONE, _NONE, *twist
     # No tracker sees the spine or collarbones. They aim from where they are, so the neck and shoulders land true.
-    start = _NONE if bone.point in BLENDS else POINTS.index(bone.point)
+    start = _NONE if bone.point in UNSEEN_POINTS else POINTS.index(bone.point)
     target = NAMES.index(bone.toward)
     return start, POINTS.index(BONES[target].point), target, *twist
 
@@ -98,7 +100,9 @@ def _solve(
             twist = _twist_between(untwisted, _swung(carried, rest, aim), aim)
             twist += _twist_step(goal - twist, certainty, elapsed_s)
             solved = q.multiply(q.inverse(above), q.multiply(q.about(aim, twist), untwisted))
-            relative = _on_the_side_of(relative, solved)
+            is_short = target != _NONE and q.length(q.vector_at(offsets, target)) < _SHORT_BONE_M
+            most_radians = elapsed_s * (MAX_RADIANS_PER_S if is_short else MAX_LIMB_RADIANS_PER_S)
+            relative = _toward(relative, _on_the_side_of(relative, solved), most_radians)
         q.store(local, bone, relative)
         q.store(world, bone, q.multiply(above, relative))
         q.store(positions, bone, here)
@@ -134,13 +138,21 @@ def _twist_step(remaining: float, certainty: float, elapsed_s: float) -> float:
     settling_s += (1 - _ramp(abs(remaining), 0.0, _TREMOR_RADIANS)) * _TREMOR_SETTLING_S
     if settling_s > 0:
         remaining *= 1 - math.exp(-elapsed_s / settling_s)
-    most = MAX_TWIST_RADIANS_PER_S * elapsed_s
+    most = MAX_RADIANS_PER_S * elapsed_s
     return min(max(remaining, -most), most)
 
 
 @inlined
 def _ramp(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+@inlined
+def _toward(start: q.Quaternion, end: q.Quaternion, most_radians: float) -> q.Quaternion:
+    turn = q.multiply(end, q.inverse(start))
+    if 2 * math.atan2(q.length(turn[:3]), turn[3]) <= most_radians:
+        return end
+    return q.multiply(q.about(q.unit(turn[:3]), most_radians), start)
 
 
 @inlined

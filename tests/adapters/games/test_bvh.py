@@ -113,10 +113,10 @@ def test_misuse_is_explained_and_the_recording_goes_on(path):
     for fps in (0, 1e6, float("nan"), "60"):
         with pytest.raises(td.TrackdepthError, match="BVH rate"):
             BvhWriter(path, fps=fps)
-    with pytest.raises(td.TrackdepthError, match="Cannot write"):
-        BvhWriter(path / "missing" / "take.bvh")
     pose = pose_of(t_pose())
     with BvhWriter(path) as writer:
+        with pytest.raises(td.TrackdepthError, match="Cannot write"):
+            BvhWriter(path / "take.bvh")
         writer.write(pose)
         for wrong, message in ((replace(pose, timestamp=-5), "in order"), (filmed(t_pose()), "Got a Body")):
             with pytest.raises(td.TrackdepthError, match=message):
