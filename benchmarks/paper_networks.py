@@ -18,8 +18,8 @@ from trackdepth.synthetic import EVALUATION_SEEDS, SyntheticSource
 
 AGES = (1, 2, 3)
 MODELS = ["farneback", "fast", "autodepthnet", "autodepthnet-separable"]
-SCENES = 6
-SCENE_TIMES_S = [frame / 30 for frame in range(30)]
+SCENES = 4
+SCENE_TIMES_S = [frame / 30 for frame in range(20)]
 
 
 def scenes() -> Iterator[tuple[str, list[Pair]]]:
