@@ -32,7 +32,9 @@ def turned(joints, pivot, axis, degrees):
     """`joints` with the arm beyond `pivot` turned about it, or the whole person if that is the pelvis."""
     side, _, joint = pivot.partition("_")
     arm = ("shoulder", "elbow", "wrist")
-    parts = ("",) if pivot == "pelvis" else tuple(f"{side}_{part}" for part in (*arm[arm.index(joint) :], *FINGERS))
+    parts = (
+        ("",) if pivot == "pelvis" else tuple(f"{side}_{part}" for part in (*arm[arm.index(joint) :], "hand", *FINGERS))
+    )
     rotation, centre = Rotation.from_euler(axis, degrees, degrees=True), joints[pivot]
     return {name: centre + rotation.apply(at - centre) if name.startswith(parts) else at for name, at in joints.items()}
 

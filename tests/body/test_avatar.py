@@ -64,6 +64,14 @@ def test_with_no_floor_it_says_so_once_and_stands_the_player_on_the_ground():
     assert poses[-1].position("hips")[1] == pytest.approx(0.95)
 
 
+def test_legs_that_are_out_of_view_stand_straight_however_the_tracker_guesses():
+    body = filmed(turned(t_pose(), "pelvis", "x", 40))
+    is_leg = np.array([name.endswith(("knee", "ankle", "foot")) for name in body.names])
+    pose = td.Avatar(recenter=True).update(replace(body, confidences=np.where(is_leg, 0.05, 1)))
+    np.testing.assert_allclose(pose.position("left_toes"), [0.1, 0.02, 0.16], atol=1e-6)
+    assert degrees_of(pose.rotation_xyzw("hips")) == pytest.approx(40)
+
+
 @pytest.mark.parametrize("while_lost", [[], [filmed(t_pose(), 0.5, lost=list(t_pose()))]])
 def test_a_lost_player_holds_the_last_pose_and_is_flagged(while_lost):
     avatar = td.Avatar(floor=FLOOR)

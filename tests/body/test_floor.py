@@ -83,6 +83,15 @@ def test_no_floor_in_view_is_none(depth):
     assert td.find_floor(frame_of(depth)) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "height_m"), [("office_people", pytest.approx(0.75, abs=0.05)), ("person_turning", None)]
+)
+def test_real_rooms(real_data, name, height_m):
+    with td.open_source(real_data / "rgbd" / name) as source:
+        floor = td.find_floor(next(td.DepthEngine().run(source)))
+    assert (floor and floor.camera_height_m) == height_m
+
+
 def test_a_frame_too_small_for_a_patch_has_no_floor():
     assert td.find_floor(frame_of(np.ones((16, 16)), CAMERA.resized(16, 16))) is None
 

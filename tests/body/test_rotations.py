@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
+from trackdepth_kinect.skeleton import SKELETON as KINECT_SKELETON
 
 import trackdepth as td
 from tests.mannequins import (
@@ -38,10 +39,16 @@ def steps_in_degrees(poses, field="rotations_xyzw"):
 
 
 def kinect_t_pose():
-    joints = t_pose(fingers=False)
-    for side, x in (("left", 1), ("right", -1)):
-        joints[f"{side}_hand"], joints[f"{side}_thumb"] = np.array([[0.81 * x, 1.42, 0], [0.8 * x, 1.42, 0.06]])
-    return joints
+    joints = t_pose(fingers=False) | {"spine": (0, 1.12, -0.02), "chest": (0, 1.27, -0.01)}
+    left = {
+        "clavicle": (0.04, 1.42, 0),
+        "hand": (0.81, 1.42, 0),
+        "hand_tip": (0.9, 1.42, 0),
+        "thumb": (0.8, 1.42, 0.06),
+    }
+    for name, (x, y, z) in (left | {"eye": (0.03, 1.62, 0.09)}).items():
+        joints |= {f"left_{name}": (x, y, z), f"right_{name}": (-x, y, z)}
+    return {name: np.array(joints[name]) for name in KINECT_SKELETON.names}
 
 
 @pytest.mark.parametrize("joints", [t_pose(), kinect_t_pose(), {name: t_pose()[name] for name in BODY_JOINTS}])

@@ -11,6 +11,8 @@ from trackdepth.body.joints import SIDES
 from trackdepth.errors import TrackdepthError
 
 TRUNK_JOINTS = ("pelvis", "neck", "left_hip", "right_hip", "left_shoulder", "right_shoulder")
+_LEG_JOINTS = ("_knee", "_ankle", "_foot")
+_LEAST_LEG_CONFIDENCE = 0.2  # a tracker makes up the legs of somebody at a desk, and they flail
 
 
 class Blend(NamedTuple):
@@ -44,16 +46,16 @@ POINTS = tuple(dict.fromkeys([*(bone.point for bone in BONES), *_CHOICES]))
 
 def humanoid_points(body: Body, mirror: bool) -> np.ndarray:
     """A row for each of POINTS, in the camera's axes; NaN where the body cannot tell. `mirror` swaps its sides."""
-    starts, ends, fractions = _recipe(body.names, mirror)
+    starts, ends, fractions, is_leg = _recipe(body.names, mirror)
     joints = np.full((len(body.names) + 1, 3), np.nan)
-    is_known = (body.states != JointState.LOST.value)[:, None] & np.isfinite(body.positions)
-    np.copyto(joints[:-1], body.positions, where=is_known)
+    is_known = (body.states != JointState.LOST.value) & ~(is_leg & (body.confidences < _LEAST_LEG_CONFIDENCE))
+    np.copyto(joints[:-1], body.positions, where=is_known[:, None] & np.isfinite(body.positions))
     start = joints.take(starts, axis=0)
     return start + fractions * (joints.take(ends, axis=0) - start)
 
 
 @lru_cache(maxsize=8)
-def _recipe(names: tuple[str, ...], mirror: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _recipe(names: tuple[str, ...], mirror: bool) -> tuple[np.ndarray, ...]:
     if missing := [name for name in TRUNK_JOINTS if name not in names]:
         raise TrackdepthError(f"Got a body with no {', '.join(missing)}; an avatar needs a tracker of whole bodies.")
     rows = {_other_side(name) if mirror else name: row for row, name in enumerate(names)}
@@ -65,7 +67,7 @@ def _recipe(names: tuple[str, ...], mirror: bool) -> tuple[np.ndarray, np.ndarra
         return len(names), len(names), 0.0  # the row of NaN
 
     starts, ends, fractions = map(np.array, zip(*map(source_of, POINTS), strict=True))
-    return starts, ends, fractions[:, None]
+    return starts, ends, fractions[:, None], np.array([name.endswith(_LEG_JOINTS) for name in names])
 
 
 def _other_side(name: str) -> str:

@@ -22,7 +22,7 @@ _UNTOLD_SINE, _TOLD_SINE = math.sin(math.radians(10)), math.sin(math.radians(30)
 _UNTOLD_SETTLING_S = 0.15
 _TREMOR_RADIANS, _TREMOR_SETTLING_S = math.radians(10), 0.04  # smaller changes of twist are smoothed
 _DISBELIEF_RADIANS = math.radians(50)  # past a bone's limit, twist fades to none over this much
-_NONE = -1
+_NONE, _HIPS = -1, 0
 
 
 class Solution(NamedTuple):
@@ -86,6 +86,8 @@ def _solve(
             here = q.add_scaled(q.vector_at(positions, parent), 1.0, q.rotate(above, q.vector_at(offsets, bone)))
         relative = q.quaternion_at(last_local, bone)
         aim = q.add_scaled(q.vector_at(points, end), -1.0, here if start == _NONE else q.vector_at(points, start))
+        if parent == _HIPS and not q.length(aim) > _SHORTEST_LINE_M:  # an unseen thigh must not swing with the trunk
+            aim = q.rotate(q.quaternion_at(last_world, bone), q.vector_at(offsets, target))
         if end != _NONE and q.length(aim) > _SHORTEST_LINE_M:
             aim, rest = q.unit(aim), (1.0, 0.0, 0.0) if target == _NONE else q.unit(q.vector_at(offsets, target))
             untwisted = _swung(above, rest, aim)
