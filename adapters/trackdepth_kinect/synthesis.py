@@ -39,8 +39,9 @@ def synthesize_capture(frame: DepthFrame, rig: Rig, ir: IrKind = "auto") -> Kine
     Where the colour camera does not see, the last real depth and IR are kept.
     """
     check_ir_kind(ir)
-    viewpoints = _viewpoints(rig, _frame_camera(frame, checked_rig(rig)), frame.color.shape[1::-1])
-    predicted = viewpoints.depth_registration.color_to_depth(frame.depth)
+    camera = _frame_camera(frame, checked_rig(rig))
+    viewpoints = _viewpoints(camera, rig.depth, tuple(rig.depth_to_color.flat), frame.color.shape[1::-1])
+    predicted = viewpoints.warp_depth(frame.depth)
     # A frame from `from_rgbd`, or from another depth mode, has no measurement in this camera.
     is_measured = frame.measurement.depth.shape == predicted.shape
     measured, real_ir = (frame.measurement.depth, _real_ir(frame, rig)) if is_measured else (predicted, None)
@@ -81,8 +82,9 @@ def _frame_camera(frame: DepthFrame, rig: Rig) -> Camera:
 
 
 @lru_cache(maxsize=4)
-def _viewpoints(rig: Rig, camera: Camera, color_size: tuple[int, int]) -> Viewpoints:
-    return Viewpoints(Rig(camera, rig.depth, rig.depth_to_color), color_size)
+def _viewpoints(color: Camera, depth: Camera, transform: tuple[float, ...], color_size: tuple[int, int]) -> Viewpoints:
+    """Keyed by the rig's parts, since comparing two whole rigs takes a tenth as long as a capture."""
+    return Viewpoints(Rig(color, depth, np.reshape(transform, (4, 4))), color_size)
 
 
 def _real_ir(frame: DepthFrame, rig: Rig) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """What stays the same from capture to capture: how a frame's colour camera lies to the Kinect's depth camera."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from trackdepth.motion.view import shrink_image
 BLOCK = 4  # Shading and motion are smooth, so each is worked out once for this many pixels a side.
 _TYPICAL_DEPTH_M = 2.0
 _MAP_WIDTH = 120  # The map is a small grid over the colour image.
+_FINEST_DEPTH = 1.1  # Depth that is this much finer than the depth camera is thinned, which bounds the cost.
 _FINEST_COLOR = 2.0  # Colour that is this much finer than the depth camera would alias, and is halved first.
 
 
@@ -21,7 +23,8 @@ class Viewpoints:
 
     def __init__(self, rig: Rig, color_size: tuple[int, int]) -> None:
         self.rig, self._color_size = rig, color_size
-        self.depth_registration = Registration(rig)
+        self._stride = math.ceil(rig.color.fx / (_FINEST_DEPTH * rig.depth.fx))
+        self._depth_registration = Registration(replace(rig, color=_every_nth_pixel(rig.color, self._stride)))
         width, height = color_size
         while rig.color.resized(width, height).fx > _FINEST_COLOR * rig.depth.fx:
             width, height = -(-width // 2), -(-height // 2)
@@ -30,6 +33,9 @@ class Viewpoints:
         map_size = _MAP_WIDTH, max(round(_MAP_WIDTH * height / width), 2)
         self.block_registration = Registration(Rig(rig.color, self._blocks, rig.depth_to_color), map_size)
         self.typical_blocks = np.full(self._blocks.size[::-1], _TYPICAL_DEPTH_M, np.float32)
+
+    def warp_depth(self, depth: np.ndarray) -> np.ndarray:
+        return self._depth_registration.color_to_depth(depth[:: self._stride, :: self._stride])
 
     def grey(self, rgb: np.ndarray) -> np.ndarray:
         return shrink_image(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), self._grey_registration.camera.size)
@@ -59,6 +65,11 @@ class Viewpoints:
 
 def block_centers(image: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(image[BLOCK // 2 :: BLOCK, BLOCK // 2 :: BLOCK])
+
+
+def _every_nth_pixel(camera: Camera, n: int) -> Camera:
+    width, height = (math.ceil(side / n) for side in camera.size)
+    return Camera(width, height, camera.fx / n, camera.fy / n, camera.cx / n, camera.cy / n, camera.distortion)
 
 
 def _ray_lengths_and_steps(camera: Camera) -> np.ndarray:

@@ -49,11 +49,11 @@ def splat_nearest_surface(
     boxes = np.empty(4 * _PLANE, np.int32)
     canvas = out.reshape(-1).view(np.uint32)
     canvas[:] = 0
-    _project_row(depth[0], rays[0], transform, optics, below)
+    _project_row(depth[0], rays[0, 0], rays[0, 1], transform, optics, below)
     for y in range(height):
         above, row, below = row, below, above
         if y + 1 < height:
-            _project_row(depth[y + 1], rays[y + 1], transform, optics, below)
+            _project_row(depth[y + 1], rays[y + 1, 0], rays[y + 1, 1], transform, optics, below)
         else:
             below[_Z : _Z + width] = 0
         _box_row(above, row, below, reach[y // ROWS_PER_REACH], same_surface, out.shape, boxes)
@@ -71,9 +71,12 @@ def sample_at_readings(
     pixels, stride = image.reshape(-1), np.uint32(image.shape[1])
     last_y, last_x = np.float32(image.shape[0] - 1), np.float32(image.shape[1] - 1)
     out, row = np.empty_like(depth), np.empty(4 * _PLANE, np.float32)
-    firsts, corners = np.empty(depth.shape[1], np.uint32), np.empty(4 * depth.shape[1], image.dtype)
+    indices, corners = np.empty(depth.shape[1], np.uint32), np.empty(4 * depth.shape[1], image.dtype)
     for y in range(len(depth)):
-        _project_row(depth[y], rays[y], transform, optics, row)
+        start, end = _span_of_readings(depth[y])
+        out[y] = _ZERO
+        firsts, sampled = indices[start:end], out[y, start:end]
+        _project_row(depth[y, start:end], rays[y, 0, start:end], rays[y, 1, start:end], transform, optics, row)
         for i in range(len(firsts)):
             u, v = min(max(row[_U + i], _ZERO), last_x), min(max(row[_V + i], _ZERO), last_y)
             left, top = min(np.floor(u), last_x - _ONE), min(np.floor(v), last_y - _ONE)
@@ -84,8 +87,18 @@ def sample_at_readings(
             c, d = np.float32(corners[4 * i + 2]), np.float32(corners[4 * i + 3])
             upper, lower = a + (b - a) * row[_U + i], c + (d - c) * row[_U + i]
             value = upper + (lower - upper) * row[_V + i]
-            out[y, i] = value if row[_Z + i] > _ZERO else _ZERO
+            sampled[i] = value if row[_Z + i] > _ZERO else _ZERO
     return out
+
+
+@kernel
+def _span_of_readings(depth: np.ndarray) -> tuple[int, int]:
+    """A wide lens sees much that the other camera does not, and that is skipped."""
+    start, end = np.int32(len(depth)), np.int32(0)
+    for i in range(len(depth)):
+        start = min(start, np.int32(i) if depth[i] > _ZERO else np.int32(len(depth)))
+        end = max(end, np.int32(i + 1) if depth[i] > _ZERO else np.int32(0))
+    return int(min(start, end)), int(end)
 
 
 @kernel
@@ -100,14 +113,14 @@ def _gather_corners(pixels: np.ndarray, firsts: np.ndarray, stride: np.uint32, c
 
 @kernel
 def _project_row(
-    depth: np.ndarray, rays: np.ndarray, transform: np.ndarray, optics: np.ndarray, row: np.ndarray
+    depth: np.ndarray, xs: np.ndarray, ys: np.ndarray, transform: np.ndarray, optics: np.ndarray, row: np.ndarray
 ) -> None:
     xx, xy, xz, xt = transform[0]
     yx, yy, yz, yt = transform[1]
     zx, zy, zz, zt = transform[2]
     fx, fy, cx, cy, k1, k2, p1, p2, k3, k4, k5, k6, field_r2 = optics
     for i in range(len(depth)):
-        d, ray_x, ray_y = depth[i], rays[0, i], rays[1, i]
+        d, ray_x, ray_y = depth[i], xs[i], ys[i]
         z = (zx * ray_x + zy * ray_y + zz) * d + zt
         inverse_z = _ONE / z
         x = ((xx * ray_x + xy * ray_y + xz) * d + xt) * inverse_z

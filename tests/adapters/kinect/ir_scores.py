@@ -25,7 +25,8 @@ def frame_without_ir(rig, color, real, size):
 def score_on_real_capture(frame, rig, real, kind):
     """On the pixels that both cameras see, and where the real image is neither dark nor saturated."""
     capture = synthesize_capture(frame, rig, kind)
-    predicted = td.Registration(rig, frame.camera.size).color_to_depth(frame.depth)
+    # With no measurement to fall back on, only what made the round trip has depth.
+    predicted = synthesize_capture(td.DepthFrame.from_rgbd(frame.color, frame.depth, 0.0, frame.camera), rig).depth_mm
     both = (predicted > 0) & (real.depth > 0) & (real.ir > 0) & (real.ir < 65535)
     ours, theirs = np.log1p(capture.ir, dtype=np.float32), np.log1p(real.ir, dtype=np.float32)
     distance = np.log((real.depth * np.linalg.norm(pixel_rays(rig.depth), axis=2))[both])

@@ -99,6 +99,12 @@ def test_no_depth_and_extreme_depth_stay_within_16_bits(distance):
     assert set(np.unique(capture.ir[seen])) <= ({65534} if distance < 1 else {0, 1})
 
 
+def test_fine_depth_is_thinned_with_no_shift():
+    seen = [synthesize_capture(boards.exact_frame(RIG, size=size), RIG).depth_mm for size in ((480, 270), (1280, 720))]
+    for depth_mm in seen:
+        assert np.mean(np.nonzero(depth_mm == 1000), axis=1) == pytest.approx([RIG.depth.cy, RIG.depth.cx], abs=0.6)
+
+
 def test_merging_is_as_numpy_states_it():
     predicted, measured = np.random.default_rng(0).integers(-9000, 90000, (2, 40, 50)).clip(0).astype(np.float32) / 1000
     expected = meters_to_units(np.where(predicted > 0, predicted, measured), 1000)
