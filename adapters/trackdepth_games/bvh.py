@@ -15,9 +15,10 @@ from trackdepth_games.bvh_text import BONES_IN_FILE_ORDER, continuous_degrees, h
 from trackdepth_games.checks import check_pose
 
 FPS_LIMITS = (1, 2000)
-SAVE_EVERY_S = 0.25  # of the poses' time
+SAVE_EVERY_S = 0.1  # of the poses' time
 LONGEST_GAP_S = 2.0  # a longer time with no pose at all is cut down to this
 LONGEST_STEP_BACK_S = 0.1  # display times may waver; more than this is a mistake
+_POSES_TO_TELL_RATE = 12  # so that a stall at the start does not set it
 _FPS_OF_A_STILL = 30
 _ROUNDING = 1e-3  # of a frame
 
@@ -25,7 +26,7 @@ _ROUNDING = 1e-3  # of a frame
 class BvhWriter:
     """Resamples poses to an even `fps`, by default the rate at which the first of them come.
 
-    Killed at any moment, it leaves a file that opens and lacks only the last SAVE_EVERY_S.
+    Killed at any moment, it leaves a file that opens and lacks only the last SAVE_EVERY_S, once the rate is known.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, fps: float | None = None, overwrite: bool = False) -> None:
@@ -64,7 +65,8 @@ class BvhWriter:
         if step_s > 0:
             self._times_s.append(self._times_s[-1] + min(step_s, LONGEST_GAP_S) if self._poses else 0.0)
             self._poses.append(pose)
-            if self._times_s[-1] - self._times_s[0] >= SAVE_EVERY_S:
+            knows_rate = self.fps or len(self._poses) >= _POSES_TO_TELL_RATE
+            if knows_rate and self._times_s[-1] - self._times_s[0] >= SAVE_EVERY_S:
                 self._save()
 
     def close(self) -> None:

@@ -47,7 +47,7 @@ def test_bvhio_gives_back_the_true_joints(path):
 
 
 def test_dropped_frames_and_uneven_times_are_resampled(path):
-    times = np.delete(np.arange(121) / 120, [5, 6, 7, 40, 90]) + 1000
+    times = np.delete(np.arange(121) / 120, [*range(1, 40), 60, 90]) + 1000
     assert written(path, [None, *walking(times), *walking(times[-2:])]).FrameTime == pytest.approx(1 / 120)
     np.testing.assert_allclose(channels(path)[:, 0] - 1000, np.arange(121) / 120, atol=1e-4)
 
@@ -70,11 +70,11 @@ def test_angles_run_on_through_a_full_turn(path, axis):
 
 
 def test_the_file_opens_at_every_moment_of_the_recording(path, tmp_path):
-    with BvhWriter(path) as writer:
+    with BvhWriter(path, fps=20) as writer:
         for index, pose in enumerate(walking(np.arange(24) / 20)):
             if index % 3 == 0:
                 frames = bvhio.readAsBvh(str(shutil.copy(path, tmp_path / "killed.bvh"))).FrameCount
-                assert index - 20 * bvh.SAVE_EVERY_S <= frames == len(channels(path))
+                assert index - 1 - 20 * bvh.SAVE_EVERY_S <= frames == len(channels(path))
             writer.write(pose)
 
 
@@ -90,7 +90,7 @@ def test_ctrl_c_in_the_middle_of_saving_loses_nothing(path, monkeypatch):
         monkeypatch.setattr(BvhWriter, "_store", interrupted)
         for pose in walking(np.arange(20) / 20):
             writer.write(pose)
-    assert bvhio.readAsBvh(str(path)).FrameCount == len(channels(path)) == 6
+    assert bvhio.readAsBvh(str(path)).FrameCount == len(channels(path)) == 12
 
 
 def test_an_old_file_is_replaced_only_when_asked_and_only_by_a_recording(path):
