@@ -16,10 +16,6 @@ from trackdepth_games.vmc import VmcSender
 from trackdepth_games.vrchat import TRACKERS, VrchatSender
 
 
-def _option(*names: str, metavar: str | None = None, help: str) -> typer.models.OptionInfo:
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Games")
-
-
 @dataclass
 class AvatarOutput:
     """Poses one avatar for all of `consumers`, and says when its player is lost and found."""
@@ -49,23 +45,23 @@ class AvatarOutput:
 
 def avatar_outputs(
     vmc: Annotated[
-        str | None, _option(metavar="HOST:PORT", help="Send an avatar over VMC, as to 127.0.0.1:39539.")
+        str | None, typer.Option(metavar="HOST:PORT", help="Send an avatar over VMC, as to 127.0.0.1:39539.")
     ] = None,
     vrchat: Annotated[
-        str | None, _option(metavar="HOST:PORT", help="Send VRChat's OSC trackers, as to 127.0.0.1:9000.")
+        str | None, typer.Option(metavar="HOST:PORT", help="Send VRChat's OSC trackers, as to 127.0.0.1:9000.")
     ] = None,
-    bvh: Annotated[Path | None, _option(metavar="FILE", help="Record the avatar as BVH.")] = None,
-    mirror: Annotated[bool, _option("--mirror", help="Swap the avatar's left and right.")] = False,
+    bvh: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the avatar as BVH.")] = None,
+    mirror: Annotated[bool, typer.Option("--mirror", help="Swap the avatar's left and right.")] = False,
     recenter: Annotated[
-        bool, _option("--recenter", "--recentre", help="Put the origin where the player first stands and faces.")
+        bool, typer.Option("--recenter", "--recentre", help="Put the origin where the player first stands and faces.")
     ] = False,
     vrchat_trackers: Annotated[
-        str | None, _option(metavar="NAMES", help=f"Send only some of {', '.join(TRACKERS)}.")
+        str | None, typer.Option(metavar="NAMES", help=f"Send only some of {', '.join(TRACKERS)}.")
     ] = None,
     send_rate: Annotated[
-        float | None, _option(metavar="HZ", help="Send no more poses a second than this, for a slow receiver.")
+        float | None, typer.Option(metavar="HZ", help="Send no more poses a second than this, for a slow receiver.")
     ] = None,
-    bvh_fps: Annotated[float | None, _option(metavar="FPS", help="The BVH's rate, if not the source's.")] = None,
+    bvh_fps: Annotated[float | None, typer.Option(metavar="FPS", help="The BVH's rate, if not the source's.")] = None,
     overwrite: OverwriteOption = False,
 ) -> list[BodyOutput]:
     is_sending = vmc is not None or vrchat is not None
