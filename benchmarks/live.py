@@ -62,7 +62,7 @@ def main() -> None:
     print("| Set-up | Predicted | Delivered | Median latency, ms | p99 latency, ms | Cores busy |")
     print("|---|---|---|---|---|---|")
     measure("Defaults", clip, lambda: None, model=arguments.model)
-    measure("threads=1", clip, lambda: None, model=arguments.model, threads=1)
+    measure("threads=2", clip, lambda: None, model=arguments.model, threads=2)
     measure("A caller that sleeps 20 ms a frame", clip, lambda: time.sleep(0.02), model=arguments.model)
     measure("A caller busy in Python for 16 ms a frame", clip, keep_busy, model=arguments.model)
     sys.setswitchinterval(0.0002)

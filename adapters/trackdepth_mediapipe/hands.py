@@ -16,6 +16,8 @@ _CROP_M, _CROP_PX = 0.45, 192
 _CROP_CONFIDENCE = 0.2  # a hand is known to be about there, so a faint one will do
 _LEAST_WRIST_CONFIDENCE = 0.15
 _FARTHEST_WRIST_M = 0.12  # from the pose's; a hand beyond is somebody else's, or the other one
+_WRONG_SIDE_FACTOR = 2
+_SAME_HAND_M = 0.015
 _GUESS_CONFIDENCE = 0.2
 _PALMS = {side: BODY.indices([f"{side}_{name}" for name in PALM_JOINTS]) for side in SIDES}
 _HANDS = {side: BODY_WITH_HANDS.indices(HAND_NAMES[side]) for side in SIDES}
@@ -79,14 +81,14 @@ def _match(pose: Landmarks, hands: list[Landmarks], pixels_per_m: float) -> dict
     for side in SIDES:
         for hand in hands:
             offset_m = np.linalg.norm(hand.pixels_xy[palm] - pose.pixels_xy[_PALMS[side]], axis=1).mean() / pixels_per_m
-            cost = offset_m * (1 if hand.names == HAND_NAMES[side] else 2)
+            cost = offset_m * (1 if hand.names == HAND_NAMES[side] else _WRONG_SIDE_FACTOR)
             if cost < _FARTHEST_WRIST_M:
                 offers.append((cost, side, hand))
     matches: dict[str, Landmarks] = {}
     for _, side, hand in sorted(offers, key=lambda offer: offer[0]):
         # Two crops may both have found one hand.
         gaps_m = (np.abs(hand.pixels_xy - taken.pixels_xy).mean() / pixels_per_m for taken in matches.values())
-        if side not in matches and min(gaps_m, default=1) > 0.015:
+        if side not in matches and min(gaps_m, default=1) > _SAME_HAND_M:
             matches[side] = hand
     return matches
 

@@ -1,5 +1,6 @@
 """One MediaPipe task, following its subjects from one picture to the next."""
 
+import weakref
 from itertools import count
 from typing import Any
 
@@ -18,20 +19,18 @@ class Landmarker:
         self._mediapipe = library.load()
         tasks = self._mediapipe.tasks
         kind, subject = ("PoseLandmarker", "pose") if model == POSE else ("HandLandmarker", "hand")
-        self._task_type = getattr(tasks.vision, kind)
-        self._options = getattr(tasks.vision, f"{kind}Options")(
+        options = getattr(tasks.vision, f"{kind}Options")(
             # As bytes, because MediaPipe cannot open every Windows path.
             tasks.BaseOptions(model_asset_buffer=read_model(model, folder)),
             tasks.vision.RunningMode.VIDEO,
             **{f"num_{subject}s": most, f"min_{subject}_detection_confidence": min_confidence},
         )
         self._times_ms = count(0, _PICTURE_SPACING_MS)
-        self._task = self._task_type.create_from_options(self._options)
+        self._task = getattr(tasks.vision, kind).create_from_options(options)
+        # Left to MediaPipe's own __del__, a task that is still open at exit prints a traceback.
+        self.close = weakref.finalize(self, self._task.close)
 
     def find(self, rgb: np.ndarray) -> Any:
         """MediaPipe's own result."""
         image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, np.ascontiguousarray(rgb))
         return self._task.detect_for_video(image, next(self._times_ms))
-
-    def close(self) -> None:
-        self._task.close()

@@ -15,7 +15,11 @@ _TORSO = BODY.indices(["left_shoulder", "right_shoulder", "right_hip", "left_hip
 _ARMS = BODY.indices(
     [f"{side}_{name}" for side in SIDES for name in ("elbow", "wrist", "thumb_ip", "index_mcp", "pinky_mcp")]
 )
-_BEHIND_TORSO_M = 0.05
+_NOSE, _HEAD = BODY.indices(["nose", "head"])
+_FACE = [_NOSE, *np.flatnonzero(BODY.parents == _NOSE)]
+_PAIRS = np.array([BODY.indices([f"{side}_{name}" for side in SIDES]) for name in ("shoulder", "hip", "ear")])
+_SIDE_ON_SLOPE = 1.0  # of the line through such a pair; when steeper in depth, the body hides the farther one
+_BEHIND_M = 0.05
 _HIDDEN_CONFIDENCE = 0.1
 _OTHER_LANDMARK_SHARE = 0.1  # a joint is as visible as the landmarks that make up more of it than this
 
@@ -27,7 +31,7 @@ def poses_in(result: Any, size: tuple[int, int]) -> list[Landmarks]:
         result.pose_landmarks, result.pose_world_landmarks, len(POSE_LANDMARKS), size
     ):
         confidences = np.where(BODY_FROM_LANDMARKS > _OTHER_LANDMARK_SHARE, visibilities, 1).min(axis=1)
-        poses.append(_with_hidden_arms(Landmarks(_mixed(pixels), _mixed(world), confidences)))
+        poses.append(_with_hidden_parts(Landmarks(_mixed(pixels), _mixed(world), confidences)))
     return poses
 
 
@@ -55,11 +59,16 @@ def _mixed(landmarks: np.ndarray) -> np.ndarray:
     return joints
 
 
-def _with_hidden_arms(pose: Landmarks) -> Landmarks:
-    """MediaPipe often calls a hand visible that its own z puts behind the back."""
+def _with_hidden_parts(pose: Landmarks) -> Landmarks:
+    """MediaPipe often calls a joint visible that its own z puts behind the body."""
     outline, confidences = pose.pixels_xy[_TORSO].astype(np.float32), pose.confidences.copy()
+    if pose.shape_m[_NOSE, 2] > pose.shape_m[_HEAD, 2] + _BEHIND_M:
+        confidences[_FACE] = _HIDDEN_CONFIDENCE
+    across, down, away = (pose.shape_m[_PAIRS[:, 1]] - pose.shape_m[_PAIRS[:, 0]]).T
+    farther = np.where(away > 0, _PAIRS[:, 1], _PAIRS[:, 0])
+    confidences[farther[np.abs(away) > _SIDE_ON_SLOPE * np.hypot(across, down)]] = _HIDDEN_CONFIDENCE
     if np.isfinite(outline).all():
-        for joint in _ARMS[pose.shape_m[_ARMS, 2] > pose.shape_m[_TORSO, 2].mean() + _BEHIND_TORSO_M]:
+        for joint in _ARMS[pose.shape_m[_ARMS, 2] > pose.shape_m[_TORSO, 2].mean() + _BEHIND_M]:
             if cv2.pointPolygonTest(outline, pose.pixels_xy[joint].tolist(), measureDist=False) > 0:
                 confidences[joint] = min(confidences[joint], _HIDDEN_CONFIDENCE)
     return replace(pose, confidences=confidences)

@@ -33,6 +33,7 @@ PALM_JOINTS = ("wrist", "index_mcp", "pinky_mcp")
 
 # MediaPipe marks what shows on the outside. These are shares of the way from there to another landmark.
 _SHOULDER_TOWARD_HIP = 0.06
+_PELVIS_TOWARD_SHOULDERS = 0.03
 _NECK_TOWARD_EARS = 0.3
 _HEAD_TOWARD_SHOULDERS = 0.18
 
@@ -60,7 +61,7 @@ def _body_from_landmarks() -> np.ndarray:
     hips, shoulders, ears = (
         (mixes[f"left_{name}"] + mixes[f"right_{name}"]) / 2 for name in ("hip", "shoulder", "ear")
     )
-    mixes["pelvis"] = hips
+    mixes["pelvis"] = hips + _PELVIS_TOWARD_SHOULDERS * (shoulders - hips)
     mixes["neck"] = shoulders + _NECK_TOWARD_EARS * (ears - shoulders)
     mixes["head"] = ears + _HEAD_TOWARD_SHOULDERS * (shoulders - ears)
     for side in SIDES:

@@ -31,7 +31,9 @@ class BodyTracker(Tracker):
         constrain_bones: bool = True,
     ) -> None:
         detector = PoseDetector(_checked_count(max_people, "max_people"), hands, models)
-        super().__init__(detector, detection_rate=detection_rate, constrain_bones=constrain_bones)
+        super().__init__(
+            detector, detection_rate=detection_rate, constrain_bones=constrain_bones, max_bodies=max_people
+        )
 
 
 class HandTracker(Tracker):
@@ -46,7 +48,7 @@ class HandTracker(Tracker):
         constrain_bones: bool = True,
     ) -> None:
         detector = HandDetector(_checked_count(max_hands, "max_hands"), models)
-        super().__init__(detector, detection_rate=detection_rate, constrain_bones=constrain_bones)
+        super().__init__(detector, detection_rate=detection_rate, constrain_bones=constrain_bones, max_bodies=max_hands)
 
 
 class PoseDetector:

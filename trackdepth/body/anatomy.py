@@ -10,32 +10,33 @@ from trackdepth.body.joints import FINGERS, Skeleton
 class _Kind(NamedTuple):
     inset_m: float  # from the skin or clothes to the joint's centre, in an adult
     agility: float  # how sharply its speed can change, against a wrist's
+    step_noise_m: float  # how far off a detector's guess at its depth from its parent's is
 
 
 _KINDS = {
-    "pelvis": _Kind(0.13, 0.1),
-    "spine": _Kind(0.12, 0.1),
-    "chest": _Kind(0.12, 0.1),
-    "hip": _Kind(0.125, 0.1),
-    "neck": _Kind(0.08, 0.1),
-    "clavicle": _Kind(0.06, 0.1),
-    "head": _Kind(0.095, 0.12),
-    "nose": _Kind(0.0, 0.12),
-    "eye": _Kind(0.01, 0.12),
-    "ear": _Kind(0.02, 0.12),
-    "mouth": _Kind(0.005, 0.12),
-    "shoulder": _Kind(0.09, 0.12),
-    "elbow": _Kind(0.06, 0.7),
-    "wrist": _Kind(0.028, 1.0),
-    "hand": _Kind(0.015, 1.0),
-    "knee": _Kind(0.065, 0.3),
-    "ankle": _Kind(0.06, 0.45),
-    "heel": _Kind(0.04, 0.45),
-    "foot": _Kind(0.005, 0.45),
+    "pelvis": _Kind(0.115, 0.1, 0.1),
+    "spine": _Kind(0.12, 0.1, 0.05),
+    "chest": _Kind(0.12, 0.1, 0.05),
+    "hip": _Kind(0.115, 0.1, 0.025),
+    "neck": _Kind(0.085, 0.1, 0.15),
+    "clavicle": _Kind(0.06, 0.1, 0.03),
+    "head": _Kind(0.095, 0.12, 0.04),
+    "nose": _Kind(0.0, 0.12, 0.04),
+    "eye": _Kind(0.01, 0.12, 0.012),
+    "ear": _Kind(0.02, 0.12, 0.02),
+    "mouth": _Kind(0.005, 0.12, 0.012),
+    "shoulder": _Kind(0.09, 0.12, 0.035),
+    "elbow": _Kind(0.06, 0.7, 0.11),
+    "wrist": _Kind(0.028, 1.0, 0.11),
+    "hand": _Kind(0.015, 1.0, 0.04),
+    "knee": _Kind(0.065, 0.3, 0.15),
+    "ankle": _Kind(0.06, 0.45, 0.13),
+    "heel": _Kind(0.04, 0.45, 0.03),
+    "foot": _Kind(0.005, 0.45, 0.08),
 }
-_KNUCKLE = _Kind(0.014, 0.3)  # these two move against their wrist
-_FINGER = _Kind(0.008, 0.5)
-_UNKNOWN = _Kind(0.02, 1.0)
+_KNUCKLE = _Kind(0.014, 0.3, 0.008)  # these two move against their wrist
+_FINGER = _Kind(0.008, 0.5, 0.008)
+_UNKNOWN = _Kind(0.02, 1.0, 0.1)
 
 
 class Anatomy:
@@ -55,7 +56,7 @@ class Anatomy:
                 kinds.append(_KNUCKLE if words[-1] in ("cmc", "mcp") else _FINGER)
             else:
                 kinds.append(_KINDS.get(words[0], _UNKNOWN))
-        self.insets_m, self.agilities = np.array(kinds).T.copy()
+        self.insets_m, self.agilities, self.step_noises_m = np.array(kinds).T.copy()
         self.is_finger = self.anchors >= 0
         self.carriers = np.where(self.is_finger, self.anchors, np.arange(len(self.names)))
         self._bone_starts = np.maximum(self.parents, 0)

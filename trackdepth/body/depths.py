@@ -22,14 +22,12 @@ from trackdepth.kernels import kernel
 
 MIN_DEPTH_M = 0.05
 _READING_NOISE_M = 0.003
-_READING_NOISE_PER_INSET = 0.03
+_READING_NOISE_PER_INSET = 0.03  # from one reading to the next
+_INSET_ERROR_SHARE = 0.2  # lasting: people differ in build
 _UNSEEN_NOISE_M = 0.04
 _EXPECTATION_NOISE_M = 0.03
-_STEP_NOISE_M = 0.03  # of the detector's own z along a bone,
-_STEP_NOISE_SHARE = 0.3  # and more by the bone's length
-_FINGER_STEP_NOISE_M = 0.008
-_FINGER_MEMORY_S = 0.08  # for how long a measurement says more of a hand's shape than the detector does
-_ARM_NOISE_M = 0.02
+_SHAPE_MEMORY_S = 0.08  # for how long a measurement says more of a hand's shape than the detector does
+_ARM_NOISE_M = 0.01
 _UNREST_M_PER_S = 3.0  # of a wrist, in a second
 _STOPPING_S = 0.6
 _WRIST_STOPPING_S = 0.1
@@ -47,8 +45,7 @@ class Depths:
         self._read_at_s = -np.inf
         self._rows = kalman.start(first.shape_m[:, 2:] - np.median(first.shape_m[:, 2]) + first.distance_m, 1.0)
         self._step_errors_m = np.zeros(len(anatomy.names))
-        step_noise_m = _STEP_NOISE_M + _STEP_NOISE_SHARE * self._bones.belief.values
-        self._step_weights = np.where(anatomy.is_finger, _FINGER_STEP_NOISE_M, step_noise_m) ** -2.0
+        self._step_weights = anatomy.step_noises_m**-2
 
     def take(self, frame: DepthFrame, camera: Camera, latest: Sighting) -> None:
         """Read the frame's measurement, if it is new."""
@@ -73,7 +70,7 @@ class Depths:
             z[arms.joints], rates[arms.joints] = arms.forecast(age_s, views, self._bones.belief.values)
             weights[arms.joints] = _ARM_NOISE_M**-2
         own_z, carriers = points[:, 2], anatomy.carriers
-        recalled_m = np.exp(-age_s / _FINGER_MEMORY_S) * self._step_errors_m
+        recalled_m = np.where(anatomy.is_finger, np.exp(-age_s / _SHAPE_MEMORY_S), 1) * self._step_errors_m
         steps = Belief(anatomy.bones(own_z) + recalled_m, self._step_weights)
         start = z[carriers] + own_z - own_z[carriers]
         z = fit_depths(anatomy.parents, rays, start, Belief(z, weights), steps, self._bones.belief)
@@ -97,13 +94,14 @@ class Depths:
             _ladder(latest),
         )
         self.is_measured = support > 0
-        weights = support / (_READING_NOISE_M + _READING_NOISE_PER_INSET * anatomy.insets_m) ** 2
+        weights = support / (_READING_NOISE_M + _INSET_ERROR_SHARE * anatomy.insets_m) ** 2
         z = fit_depths(anatomy.parents, rays, readings, Belief(readings, weights + 1), steps, lengths)
-        self._step_errors_m = (anatomy.bones(z) - steps.values) * anatomy.is_finger
+        self._step_errors_m = anatomy.bones(z) - steps.values
         self._bones.learn(rays * z[:, None], self.is_measured, min(since_s, _LONGEST_LESSON_S))
         if self._arms:
             self._arms.read(timestamp, rays, z, self.is_measured)
-        variances = 1 / (weights + _UNSEEN_NOISE_M**-2)
+        noises_m = _READING_NOISE_M + _READING_NOISE_PER_INSET * anatomy.insets_m
+        variances = 1 / (support / noises_m**2 + _UNSEEN_NOISE_M**-2)
         self._rows = kalman.start(z[:, None], variances) if since_s == np.inf else _observe(rows, z, variances)
         self._read_at_s = timestamp
 

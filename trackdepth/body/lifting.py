@@ -1,5 +1,7 @@
 """From points in the colour picture to points in space."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,6 +15,7 @@ from trackdepth.kernels import kernel
 MAX_RADIUS_PX = 64
 _LEAST_SURFACE_PX = 3  # fewer readings than this are a speck
 _SURFACE_THICKNESS = 0.04  # of the distance
+_resized = lru_cache(maxsize=8)(Camera.resized)
 
 
 def lift_points(pixels_xy: ArrayLike, frame: DepthFrame, radius_px: float = 4.0) -> np.ndarray:
@@ -43,7 +46,7 @@ def color_camera(frame: DepthFrame) -> Camera:
             "This frame has no intrinsics (frame.camera is None), and metres need them. Give the engine a rig, such as"
             " Rig.aligned(camera), or give from_rgbd a camera."
         )
-    return frame.camera.resized(frame.color.shape[1], frame.color.shape[0])
+    return _resized(frame.camera, frame.color.shape[1], frame.color.shape[0])
 
 
 def to_depth_pixels(pixels_xy: np.ndarray, frame: DepthFrame) -> np.ndarray:

@@ -26,6 +26,7 @@ class Sighting:
     confidences: np.ndarray  # 0 for a joint that was not found
     distance_m: float  # roughly, to the middle of the person
     colors: np.ndarray  # Nx3, halfway along each bone; NaN where that is not in view
+    names: tuple[str, ...]
     found: Landmarks | MetricJoints
 
 
@@ -35,10 +36,10 @@ def sight(found: Landmarks | MetricJoints, timestamp: float, frame: DepthFrame, 
     confidences = np.clip(np.nan_to_num(_checked(found.confidences, "confidences", (count,))), 0, 1)
     if isinstance(found, MetricJoints):
         shape_m = _checked(found.positions, "positions", (count, 3))
-        pixels = to_pixels(shape_m, camera)
+        pixels, names = to_pixels(shape_m, camera), anatomy.names
     else:
         shape_m = _checked(found.shape_m, "shape_m", (count, 3))
-        pixels = _checked(found.pixels_xy, "pixels_xy", (count, 2))
+        pixels, names = _checked(found.pixels_xy, "pixels_xy", (count, 2)), found.names or anatomy.names
     is_found = (np.abs(pixels) < _FARTHEST_OUTSIDE * max(camera.size)).all(axis=1)
     if not is_found.any():
         return None
@@ -54,7 +55,9 @@ def sight(found: Landmarks | MetricJoints, timestamp: float, frame: DepthFrame, 
     shown = _is_inside(middles, camera) & (confidences > SEEN_CONFIDENCE) & ~anatomy.is_finger
     colors = np.full((count, 3), np.nan)
     colors[shown] = frame.color[middles[shown, 1].astype(int), middles[shown, 0].astype(int)]
-    return Sighting(timestamp, points, shape_m, confidences, float(np.clip(distance_m, *_DISTANCES_M)), colors, found)
+    return Sighting(
+        timestamp, points, shape_m, confidences, float(np.clip(distance_m, *_DISTANCES_M)), colors, names, found
+    )
 
 
 def filled_from_parents(points: np.ndarray, anatomy: Anatomy) -> np.ndarray:

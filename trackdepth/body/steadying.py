@@ -5,47 +5,40 @@ import numpy as np
 from trackdepth.body.anatomy import Anatomy
 from trackdepth.kernels import kernel
 
-_SETTLING_S = 0.06  # how long a small jump takes to show
-_LARGE_JUMP_M = 0.01  # one of this size shows twice as quickly
-_LARGE_DEPTH_JUMP_M = 0.02
+_SETTLING_S = 0.12  # how long a small jump of a still joint takes to show
+_LARGE_JUMP_M = 0.016  # one of this size shows twice as quickly, and a larger one almost at once
+_STILL_M_PER_S, _STILL_PER_AGILITY = 0.05, 0.35  # a speed well below this is mostly noise
 _FORGOTTEN_S = 1.0
-_STILL_M_PER_S = 0.1  # a speed well below this is mostly noise
 
 
 class Steadier:
     """Works by time, so it behaves alike at any frame rate. It moves with the joints' velocities, so it adds no lag."""
 
     def __init__(self, anatomy: Anatomy) -> None:
+        self._still_m_per_s = _STILL_M_PER_S + _STILL_PER_AGILITY * anatomy.agilities[anatomy.carriers]
         self._positions = np.zeros((len(anatomy.names), 3))
         self._timestamp = -np.inf
 
-    def step(
-        self, timestamp: float, rays: np.ndarray, z: np.ndarray, ray_speeds: np.ndarray, z_speeds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Nx3 positions and velocities, from each joint's ray (x, y, 1), its depth along it, and their rates."""
-        velocities = _steady(self._positions, timestamp - self._timestamp, rays, z, ray_speeds, z_speeds)
-        self._timestamp = timestamp
-        return self._positions.copy(), velocities
+    def step(self, timestamp: float, targets: np.ndarray, velocities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Nx3 positions and velocities, steadied."""
+        seconds, self._timestamp = timestamp - self._timestamp, timestamp
+        if seconds > _FORGOTTEN_S:
+            self._positions, seconds = targets, 0.0
+        self._positions, velocities = _steady(self._positions, seconds, targets, velocities, self._still_m_per_s)
+        return self._positions, velocities
 
 
 @kernel
 def _steady(
-    positions: np.ndarray, seconds: float, rays: np.ndarray, z: np.ndarray, ray_speeds: np.ndarray, z_speeds: np.ndarray
-) -> np.ndarray:
-    velocities = np.empty_like(positions)
+    positions: np.ndarray, seconds: float, targets: np.ndarray, velocities: np.ndarray, still_m_per_s: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    positions, velocities = positions.copy(), velocities.copy()
     for joint in range(len(positions)):
-        position, velocity = positions[joint], velocities[joint]
+        x, y, z = velocities[joint, 0], velocities[joint, 1], velocities[joint, 2]
+        moving = ((x * x + y * y + z * z) / still_m_per_s[joint] ** 2) ** 2
         for axis in range(3):
-            velocity[axis] = rays[joint, axis] * z_speeds[joint] + (
-                ray_speeds[joint, axis] * z[joint] if axis < 2 else 0
-            )
-        squared_speed = velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2
-        for axis in range(3):
-            velocity[axis] *= squared_speed / (squared_speed + _STILL_M_PER_S**2)
-            target = rays[joint, axis] * z[joint]
-            if seconds < _FORGOTTEN_S:
-                jump = target - position[axis] - seconds * velocity[axis]
-                haste = 1 + (jump / (_LARGE_JUMP_M if axis < 2 else _LARGE_DEPTH_JUMP_M)) ** 2
-                target -= jump * np.exp(-seconds * haste / _SETTLING_S)
-            position[axis] = target
-    return velocities
+            velocities[joint, axis] *= moving / (1 + moving)
+            jump = targets[joint, axis] - positions[joint, axis] - seconds * velocities[joint, axis]
+            haste = 1 + (jump / _LARGE_JUMP_M) ** 4 + moving
+            positions[joint, axis] = targets[joint, axis] - jump * np.exp(-seconds * haste / _SETTLING_S)
+    return positions, velocities

@@ -25,18 +25,23 @@ class Tracker:
 
     `track` runs the detector at most `detection_rate` times a second of capture time. Live instead runs `detect` on a
     thread of its own, as often as it can, and `follow` on every frame. `constrain_bones` lets the bone lengths that are
-    learned of each person help to place the joints.
+    learned of each person help to place the joints. Beyond `max_bodies`, those who are missed give way at once.
     """
 
     def __init__(
-        self, detector: Detector, *, detection_rate: float = DETECTION_RATE_HZ, constrain_bones: bool = True
+        self,
+        detector: Detector,
+        *,
+        detection_rate: float = DETECTION_RATE_HZ,
+        constrain_bones: bool = True,
+        max_bodies: int | None = None,
     ) -> None:
         if not detection_rate > 0:
             detector.close()
             raise TrackdepthError(f"Got detection_rate={detection_rate}; give detections a second, above 0.")
         self.skeleton = detector.skeleton
         self._detector, self._period_s, self._constrain_bones = detector, 1 / detection_rate, constrain_bones
-        self._anatomy = Anatomy(detector.skeleton)
+        self._anatomy, self._max_bodies = Anatomy(detector.skeleton), max_bodies
         self._is_closed = False
         self._timestamp = self._due_s = -np.inf
         self.reset()
@@ -72,7 +77,7 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget everybody, as for a new recording."""
-        self._crowd = Crowd(self._anatomy, constrain_bones=self._constrain_bones)
+        self._crowd = Crowd(self._anatomy, self._max_bodies, constrain_bones=self._constrain_bones)
         self._timestamp = self._due_s = -np.inf
 
     def close(self) -> None:

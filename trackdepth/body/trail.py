@@ -15,13 +15,14 @@ from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import CELL
 
 _DETECTION_NOISE_M = 0.006
-_DOUBTFUL_NOISE_M = 0.03  # more, for a joint that the detector cannot see
+_DOUBTFUL_NOISE_M = 0.008  # more, for a joint that the detector cannot see
 _UNREST_M_PER_S = 0.6  # of a still wrist, in a second
-_UNREST_PER_SPEED = 5.0
-_STOPPING_S = 0.4
+_UNREST_PER_SPEED = 14.0
+_NOISY_SPEED_M_PER_S = 0.5  # a speed below this adds little unrest, or noise would feed itself
+_STOPPING_S, _FINGER_STOPPING_S = 0.4, 0.08
 _JOLT_S = 0.04
 _FLOW_NOISE_M = 0.01  # of the distance travelled in a second, when still
-_FLOW_NOISE_PER_SPEED = 0.02
+_FLOW_NOISE_PER_SPEED = 0.012
 _FLOW_DOUBT = 4.0  # flow that is this many deviations from the expected counts half
 _NOT_NAN = 1e9  # NaN is below nothing, and kernels cannot ask isnan
 _NO_FLOW = np.zeros((0, 0, 2), np.float32)
@@ -77,7 +78,7 @@ class Trail:
         ]
         for end_s, flow, flow_s in (*spans, (timestamp, _NO_FLOW, 1.0)):
             if end_s > self._now_s:
-                _coast(self._now, end_s - self._now_s, anatomy.agilities, pixels_per_m)
+                _coast(self._now, end_s - self._now_s, anatomy.anchors, anatomy.agilities, pixels_per_m)
                 self._now_s = end_s
                 if flow.size:
                     _follow(
@@ -110,10 +111,11 @@ def _speed(row: np.ndarray, pixels_per_m: float) -> float:
 
 
 @kernel
-def _coast(rows: np.ndarray, seconds: float, agilities: np.ndarray, pixels_per_m: float) -> None:
+def _coast(rows: np.ndarray, seconds: float, anchors: np.ndarray, agilities: np.ndarray, pixels_per_m: float) -> None:
     for joint in range(len(rows)):
-        unrest = agilities[joint] * (_UNREST_M_PER_S + _UNREST_PER_SPEED * _speed(rows[joint], pixels_per_m))
-        kalman.coast(rows[joint], seconds, unrest, _STOPPING_S)
+        speed = _speed(rows[joint], pixels_per_m)
+        unrest = agilities[joint] * (_UNREST_M_PER_S + _UNREST_PER_SPEED * speed**2 / (speed + _NOISY_SPEED_M_PER_S))
+        kalman.coast(rows[joint], seconds, unrest, _STOPPING_S if anchors[joint] < 0 else _FINGER_STOPPING_S)
 
 
 @kernel

@@ -25,7 +25,7 @@ _SUBPIXEL_BITS = 4
 class SkeletonView:
     """A person's bones have a colour of their own where measured, and are orange where inferred and red where lost.
 
-    The first bodies fix what the side view takes in, and it moves again only if they all leave it.
+    The first bodies fix what the side view takes in, and it moves again only when most of a body has left it.
     """
 
     def __init__(self, skeleton: Skeleton, *, close_ups: bool = False) -> None:
@@ -50,7 +50,8 @@ class SkeletonView:
             return picture
         joints = np.concatenate([body.positions for body in bodies])
         low, high = joints.min(axis=0), joints.max(axis=0)
-        if not (np.abs(joints[:, :0:-1] - self._centre_zy) < self._span_m / 2).all(axis=1).any():
+        middles_zy = np.array([body.positions.mean(axis=0)[:0:-1] for body in bodies])
+        if not (np.abs(middles_zy - self._centre_zy) < self._span_m / 2).all():
             self._centre_zy = (low + high)[:0:-1] / 2
             self._span_m = max(_ROOM_ROUND_BODIES * (high - low)[1:].max(), _LEAST_SPAN_M)
         scene = frame.point_cloud()[::_SCENE_STRIDE_PX, ::_SCENE_STRIDE_PX].reshape(-1, 3)

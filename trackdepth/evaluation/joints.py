@@ -1,4 +1,4 @@
-"""Scoring joints: against the synthetic truth, and on recordings by how constant their bones are."""
+"""Scoring joints against the synthetic truth."""
 
 from collections.abc import Mapping, Sequence
 

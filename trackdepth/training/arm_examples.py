@@ -14,6 +14,7 @@ from trackdepth.training.task import Examples
 
 _SECONDS, _RATE_HZ, _MOMENTS = 6, 100, 500
 _ARM_RANGE = np.array([(-0.9, -1.35, -0.4, 0.33), (1.7, 1.2, 1.0, 0.99)])  # outward, upward, swivel and reach
+_REACH_SUM = 1.33  # of a thrust's start and end, so that a folded arm stretches and a stretched one folds
 _SET_MOVES_SHARE = 0.4  # the rest of the people move their arms at random
 # MediaPipe's errors and the lifted depth's, for each of ARM_JOINTS: those that last, and those that come and go.
 _LASTING_ERRORS_M = np.array([(0.012, 0.012, 0.025), (0.015, 0.015, 0.02), (0.008, 0.008, 0.01), (0.012, 0.012, 0.025)])
@@ -94,10 +95,13 @@ def _varied_exercise(rng: np.random.Generator) -> list[Move]:
 
 def _random_moves(rng: np.random.Generator) -> list[Move]:
     """Each arm goes anywhere, or thrusts or draws back in about its present direction, or stays."""
-    arms, moves = rng.uniform(*_ARM_RANGE, (2, 4)), []
+    low, high = _ARM_RANGE
+    arms, moves = rng.uniform(low, high, (2, 4)), []
     for _ in range(30):
-        goals = rng.uniform(*_ARM_RANGE, (2, 4))
-        thrusts = np.column_stack([np.clip(rng.normal(0.6 * arms[:, :3], 0.3), *_ARM_RANGE[:, :3]), 1.33 - arms[:, 3]])
+        goals = rng.uniform(low, high, (2, 4))
+        thrusts = np.column_stack(
+            [np.clip(rng.normal(0.6 * arms[:, :3], 0.3), low[:3], high[:3]), _REACH_SUM - arms[:, 3]]
+        )
         arms = np.choose(rng.integers(3, size=(2, 1)), [goals, thrusts, arms])
         left, right = ((*arm, *gestures.LOW[4:]) for arm in arms)
         moves.append(Move(left, right, rng.uniform(1, 6), _rest_s(rng)))

@@ -1,0 +1,65 @@
+"""How much bone lengths vary on real recordings, with the bone-length constraint off.
+
+python -m benchmarks.bones FOLDER_WITH_person_turning_AND_hands_toys
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from trackdepth_mediapipe.trackers import HandDetector, PoseDetector
+
+import trackdepth as td
+from benchmarks.body_baselines import Watched, under_landmarks
+from trackdepth.body.joints import SIDES, hand_parents
+from trackdepth.body.lifting import color_camera
+
+LEAST_FRAMES = 10
+_LIMBS = ("shoulder", "elbow"), ("elbow", "wrist"), ("shoulder", "hip"), ("hip", "knee"), ("knee", "ankle")
+# MediaPipe's own connections of the trunk and limbs.
+BODY_BONES = [(f"left_{name}", f"right_{name}") for name in ("shoulder", "hip")] + [
+    (f"{side}_{start}", f"{side}_{end}") for side in SIDES for start, end in _LIMBS
+]
+
+
+def spreads_mm(path: Path, detector: Watched, bones: list, depth_delay: float) -> tuple[float, float, int]:
+    """The mean over bones of each length's standard deviation, held and ours, and the number of bones.
+
+    Both are taken over the frames in which both ends have held depth under them.
+    """
+    starts, ends = map(detector.skeleton.indices, zip(*bones, strict=True))
+    lengths = defaultdict(list)
+    with (
+        td.open_source(path, depth_delay=depth_delay) as source,
+        td.Tracker(detector, constrain_bones=False) as tracker,
+    ):
+        for frame in td.DepthEngine(threads=1).run(source):
+            bodies, camera = tracker.track(frame), color_camera(frame)
+            for landmarks in detector.people:
+                body = min(bodies, key=lambda body: np.abs(camera.project(body.positions) - landmarks.pixels_xy).mean())
+                both = np.array([under_landmarks(landmarks, frame.measurement.depth, frame), body.positions])
+                for bone, pair in enumerate(np.linalg.norm(both[:, starts] - both[:, ends], axis=2).T):
+                    if np.isfinite(pair).all():
+                        lengths[body.id, bone].append(pair)
+    spreads = [np.std(rows, axis=0) for rows in lengths.values() if len(rows) >= LEAST_FRAMES]
+    return *1000 * np.mean(spreads, axis=0), len(spreads)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    recordings = {
+        "person_turning": (lambda: PoseDetector(1, False, None), BODY_BONES),
+        "hands_toys": (lambda: HandDetector(2, None), list(hand_parents().items())),
+    }
+    print("| Recording | Depth late by | Bones | Held depth, mm | trackdepth, mm | Ratio |\n" + "|---" * 6 + "|")
+    for name, (make_detector, bones) in recordings.items():
+        for delay in (0.0, 0.09):
+            held, ours, count = spreads_mm(folder / name, Watched(make_detector()), bones, delay)
+            print(f"| {name} | {1000 * delay:.0f} ms | {count} | {held:.1f} | {ours:.1f} | {ours / held:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
