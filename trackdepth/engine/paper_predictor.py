@@ -41,7 +41,7 @@ class PaperPredictor:
 
     def measure(self, key: Keyframe, motion: Motion) -> None:
         self._depth_then, self._color_then = fill_holes(resize_depth(key.depth, self._working_size)), key.picture
-        self._held, self._held_in_full = np.abs(self._depth_then), np.abs(fill_holes(key.depth))
+        self._held, self._measured = np.abs(self._depth_then), key.depth
         step_nearby = cv2.morphologyEx(self._held, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         self._whole_change = step_nearby + _NOTABLE_CHANGE * self._held + _TINY_M
         self._trust = np.where(self._depth_then > 0, np.float32(1), np.float32(INVENTED_CONFIDENCE))
@@ -60,4 +60,4 @@ class PaperPredictor:
     def _with_measured_detail(self, enlarged: np.ndarray, change: np.ndarray) -> np.ndarray:
         """Where the network left the depth nearly as it was, the measurement has detail that shrinking it lost."""
         kept = cv2.resize(np.maximum(1 - change / self._whole_change, 0), self._size, interpolation=cv2.INTER_LINEAR)
-        return enlarged + np.square(np.square(kept)) * (self._held_in_full - enlarged)
+        return enlarged + np.square(np.square(kept)) * (self._measured > 0) * (self._measured - enlarged)
