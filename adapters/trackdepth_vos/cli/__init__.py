@@ -1,0 +1,1 @@
+"""`trackdepth vos` and `trackdepth demo vos`."""

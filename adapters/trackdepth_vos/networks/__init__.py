@@ -1,0 +1,1 @@
+"""The torch modules behind the mask models. Only training and the GPU need them."""

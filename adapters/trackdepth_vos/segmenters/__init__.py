@@ -1,0 +1,1 @@
+"""The slow segmenters that `Accelerated` can drive."""

@@ -1,0 +1,1 @@
+"""How `trackdepth train` makes the mask models."""
