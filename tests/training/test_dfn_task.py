@@ -52,7 +52,9 @@ def test_turning_a_patch_turns_its_answer_with_it():
 def test_a_brief_training_beats_plain_interpolation_and_its_model_runs(depth_map, name, options, batch_size, plain):
     out, data = depth_map.with_name("mine.onnx"), {"recordings": [depth_map], "held_out": [depth_map]}
     settings = {"options": options, "batch_size": batch_size, "learning_rate": 0.02, "device": "cpu"}
-    outcome = train(Job(model=name, budget=Budget(steps=60), from_scratch=True, **data, **settings), out)
+    outcome = train(
+        Job(model=name, budget=Budget(steps=60 if options else 250), from_scratch=True, **data, **settings), out
+    )
     assert outcome.after["mad"] < min(outcome.before["mad"], outcome.after[plain])
     assert td.super_resolve(box_and_wall(20, 30), 4, model=out).shape == (80, 120)
 
@@ -70,3 +72,11 @@ def test_a_map_with_no_readings_is_refused(tmp_path):
     np.save(tmp_path / "empty.npy", np.zeros((20, 20), np.float32))
     with pytest.raises(td.TrackdepthError, match="no depth readings"):
         find_task("dfn-x2").recorded_examples(tmp_path / "empty.npy")
+
+
+def test_an_ablation_of_the_papers_network_trains_and_runs(depth_map):
+    out, ablation = depth_map.with_name("paper.onnx"), ["--option", "stages=2", "--option", "channels=4"]
+    command = ["train", "dfn-paper-x4", "--from-scratch", *ablation, "--scenes", "1", "--hold-out", str(depth_map)]
+    assert main([*command, "--steps", "2", "--device", "cpu", "--out", str(out)]) == 0
+    assert not read_model(out).header.options["folded"]
+    assert td.super_resolve(box_and_wall(20, 30), 4, model=out).shape == (80, 120)

@@ -65,8 +65,7 @@ class Reconstruction(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         blocks = self.output(self.hidden(features))
         if self.median:
-            a, b, c = blocks.split(self.block_side**2, dim=1)
-            blocks = torch.maximum(torch.minimum(a, b), torch.minimum(torch.maximum(a, b), c))
+            blocks = _median(*blocks.split(self.block_side**2, dim=1), for_training=self.training)
         return functional.pixel_shuffle(blocks, self.block_side)
 
 
@@ -133,6 +132,16 @@ class RealtimeDFN(Network):
 
     def example_inputs(self) -> dict[str, Tensor]:
         return {"patches": torch.zeros(1, PATCH_SIDE**2, 1, 8)}
+
+
+def _median(a: Tensor, b: Tensor, c: Tensor, *, for_training: bool) -> Tensor:
+    middle = torch.maximum(torch.minimum(a, b), torch.minimum(torch.maximum(a, b), c))
+    if not for_training:
+        return middle
+    # The same value as a masked sum, whose gradient takes a fraction of the time of those of minimum and maximum.
+    is_a, is_b = (1 - (value - middle).detach().sign().abs() for value in (a, b))
+    is_b = is_b * (1 - is_a)
+    return a * is_a + b * is_b + c * (1 - is_a - is_b)
 
 
 def _check_size(scale: int, stages: int, channels: int) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from trackdepth.models import ModelFile, load_runner
 from trackdepth.superres.holes import fill_from_nearest, trim_stairs
 
-TILE_SIDES_PX = {2: 256, 4: 192, 8: 176, 16: 128}  # of the input, without the margin
-VIEWS = {2: 1, 4: 1, 8: 3, 16: 7}  # the input shrinks as the scale grows, so each takes about as long
+TILE_SIDES_PX = {2: 256, 4: 192, 8: 176, 16: 96}  # of the input, without the margin
+VIEWS = {2: 1, 4: 3, 8: 8, 16: 8}  # a larger scale has a smaller input, and so time for more
 _UNFOLDED_TILE_OUTPUT_PX = 512  # the paper's layout holds all its features at the output's size
 _REACH_PX_PER_STAGE = 6  # exact when folded; the paper's layout sees a little further, too faintly to show
 _TRAINED_SPAN = 200.0  # any span gives the same answer, but this one also suits a GPU's float16

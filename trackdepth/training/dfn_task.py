@@ -4,7 +4,7 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -28,7 +28,7 @@ _INPUT_SIDES_PX = {2: 64, 4: 48, 8: 40, 16: 32}
 _SHEETS_PER_SCENE = 8
 _STEPS_PER_LEVEL = 64  # sheets are stored as int16
 _GRADIENT_GAIN = 2048.0  # keeps gradients above float16's smallest numbers
-_MOST_VALIDATED = 64
+_MOST_VALIDATED = 10
 
 Sheets = Iterable[tuple[np.ndarray, np.ndarray]]
 
@@ -36,7 +36,7 @@ Sheets = Iterable[tuple[np.ndarray, np.ndarray]]
 class SheetTask(Task):
     """A task whose examples are made from pairs of sheets. Its name ends in its scale, as in dfn-x4."""
 
-    optimizer = "muon"
+    optimizer: Literal["adamw", "muon"] = "muon"
     bfloat16 = False
 
     def __init__(self, name: str) -> None:
@@ -63,14 +63,17 @@ class DFNTask(SheetTask):
     weight_decay = 0.02
 
     def network_options(self) -> dict[str, Any]:
-        return {"scale": self.scale} | (PAPER if "paper" in self.name else SIZES[self.scale])
+        return {"scale": self.scale} | SIZES[self.scale]
+
+    def input_side(self) -> int:
+        return _INPUT_SIDES_PX[self.scale]
 
     def examples_from(self, sheets: Sheets, rng: Generator) -> Examples:
         stored = np.stack([np.rint(np.clip(pair, 0, 500) * _STEPS_PER_LEVEL).astype(np.int16) for pair in sheets])
         return {"surfaces": stored[:, 0], "objects": stored[:, 1]}
 
     def draw_batch(self, examples: Tensors, size: int) -> Tensors:
-        truth = _draw_scenes(examples, size, _INPUT_SIDES_PX[self.scale] * self.scale)
+        truth = _draw_scenes(examples, size, self.input_side() * self.scale)
         coarse = shrink(truth, self.scale)
         # Some users' maps were shrunk by plain averaging, stored as whole numbers, or are a little noisy.
         coarse = torch.where(_sometimes(truth, 0.05), functional.avg_pool2d(truth, self.scale), coarse)
@@ -78,8 +81,7 @@ class DFNTask(SheetTask):
         return {"coarse": torch.where(_sometimes(truth, 0.05), coarse.round(), coarse), "truth": truth}
 
     def loss(self, network: Network, batch: Tensors) -> Tensor:
-        # bfloat16 would round a step of 100 levels to half a level.
-        with torch.autocast("cuda", torch.float16, enabled=batch["coarse"].is_cuda, cache_enabled=False):
+        with _reduced_precision(batch["coarse"].device):
             enlarged = network(batch["coarse"])
         loss = functional.l1_loss(enlarged, batch["truth"])
         loss.register_hook(lambda gradient: gradient * _GRADIENT_GAIN)
@@ -96,12 +98,34 @@ class DFNTask(SheetTask):
         return dict(zip(("mad", "bicubic_mad"), np.mean(errors, axis=0).tolist(), strict=True))
 
 
+class PaperDFNTask(DFNTask):
+    """The paper's network, optimiser and batches of 15x15 patches."""
+
+    batch_size = 16
+    optimizer = "adamw"
+    learning_rate = 1e-4
+    weight_decay = 0.0
+
+    def network_options(self) -> dict[str, Any]:
+        return {"scale": self.scale} | PAPER
+
+    def input_side(self) -> int:
+        return 15
+
+
 def shrink(depth: Tensor, scale: int) -> Tensor:
     """Antialiased bicubic, as two products with the matrix that torch's own resize gives: much faster on a GPU."""
     side = depth.shape[-1]
     identity = torch.eye(side, device=depth.device)[None, None]
     matrix = functional.interpolate(identity, (side // scale, side), mode="bicubic", antialias=True)[0, 0]
     return matrix @ (depth @ matrix.T)
+
+
+def _reduced_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 rounds a step of 100 levels to half a level, so it serves only where nothing finer is fast."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.float16, cache_enabled=False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.backends.cpu.get_cpu_capability() == "AVX512")
 
 
 def _draw_scenes(examples: Tensors, size: int, side: int) -> Tensor:

@@ -22,7 +22,7 @@ TASKS = {
     "autodepthnet": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
     "autodepthnet-separable": "trackdepth.training.autodepthnet_task:AutoDepthNetTask",
     **{f"dfn-x{scale}": "trackdepth.training.dfn_task:DFNTask" for scale in SCALES},
-    **{f"dfn-paper-x{scale}": "trackdepth.training.dfn_task:DFNTask" for scale in SCALES},
+    **{f"dfn-paper-x{scale}": "trackdepth.training.dfn_task:PaperDFNTask" for scale in SCALES},
     **{f"dfn-realtime-x{scale}": "trackdepth.training.realtime_dfn_task:RealtimeDFNTask" for scale in SCALES},
 }
 
