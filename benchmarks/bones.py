@@ -23,13 +23,13 @@ BODY_BONES = [(f"left_{name}", f"right_{name}") for name in ("shoulder", "hip")]
 ]
 
 
-def spreads_mm(path: Path, detector: Watched, bones: list, depth_delay: float) -> tuple[float, float, int]:
-    """The mean over bones of each length's standard deviation, held and ours, and the number of bones.
+def spreads_mm(path: Path, detector: Watched, bones: list, depth_delay: float) -> np.ndarray:
+    """A row for each bone: its length's standard deviation, held and ours, and the share of frames with it in view.
 
-    Both are taken over the frames in which both ends have held depth under them.
+    All are taken over the frames in which both ends have held depth under them.
     """
     starts, ends = map(detector.skeleton.indices, zip(*bones, strict=True))
-    lengths = defaultdict(list)
+    rows = defaultdict(list)
     with (
         td.open_source(path, depth_delay=depth_delay) as source,
         td.Tracker(detector, constrain_bones=False) as tracker,
@@ -39,11 +39,13 @@ def spreads_mm(path: Path, detector: Watched, bones: list, depth_delay: float) -
             for landmarks in detector.people:
                 body = min(bodies, key=lambda body: np.abs(camera.project(body.positions) - landmarks.pixels_xy).mean())
                 both = np.array([under_landmarks(landmarks, frame.measurement.depth, frame), body.positions])
-                for bone, pair in enumerate(np.linalg.norm(both[:, starts] - both[:, ends], axis=2).T):
-                    if np.isfinite(pair).all():
-                        lengths[body.id, bone].append(pair)
-    spreads = [np.std(rows, axis=0) for rows in lengths.values() if len(rows) >= LEAST_FRAMES]
-    return *1000 * np.mean(spreads, axis=0), len(spreads)
+                is_in_view = np.minimum(landmarks.confidences[starts], landmarks.confidences[ends]) > 0.5
+                lengths_mm = 1000 * np.linalg.norm(both[:, starts] - both[:, ends], axis=2)
+                for bone, row in enumerate(np.column_stack([*lengths_mm, is_in_view])):
+                    if np.isfinite(row).all():
+                        rows[body.id, bone].append(row)
+    series = [np.array(one) for one in rows.values() if len(one) >= LEAST_FRAMES]
+    return np.array([(*one[:, :2].std(axis=0), one[:, 2].mean()) for one in series])
 
 
 def main() -> None:
@@ -57,8 +59,11 @@ def main() -> None:
     print("| Recording | Depth late by | Bones | Held depth, mm | trackdepth, mm | Ratio |\n" + "|---" * 6 + "|")
     for name, (make_detector, bones) in recordings.items():
         for delay in (0.0, 0.09):
-            held, ours, count = spreads_mm(folder / name, Watched(make_detector()), bones, delay)
-            print(f"| {name} | {1000 * delay:.0f} ms | {count} | {held:.1f} | {ours:.1f} | {ours / held:.2f} |")
+            spreads = spreads_mm(folder / name, Watched(make_detector()), bones, delay)
+            for which, rows in {"all": spreads, "mostly in view": spreads[spreads[:, 2] > 0.5]}.items():
+                held, ours, _ = rows.mean(axis=0)
+                figures = f"{held:.1f} | {ours:.1f} | {ours / held:.2f}"
+                print(f"| {name} | {1000 * delay:.0f} ms | {len(rows)}, {which} | {figures} |")
 
 
 if __name__ == "__main__":

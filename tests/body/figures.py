@@ -10,7 +10,7 @@ from trackdepth.body.joints import Skeleton, body_parents
 CAMERA = td.Camera(320, 240, 200.0, 200.0, 159.5, 119.5)
 SKELETON = Skeleton(body_parents())
 WALL_M = 4.0
-_MIDDLE = {"pelvis": (0, 0), "neck": (0, -0.52), "head": (0, -0.65), "nose": (0, -0.66)}
+_MIDDLE = {"pelvis": (0, 0), "neck": (0, -0.52), "head": (0, -0.65), "nose": (0, -0.7)}
 _LEFT = {
     "shoulder": (0.18, -0.45),
     "elbow": (0.45, -0.35),

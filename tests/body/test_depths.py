@@ -96,3 +96,10 @@ def test_a_learned_bone_places_a_foreshortened_joint_that_has_no_depth():
         return abs(body.position("left_ankle")[2] - body.position("left_knee")[2] - 0.32)
 
     assert error_m(constrain_bones=True) < 0.06 < 0.15 < error_m(constrain_bones=False)
+
+
+def test_a_skeleton_that_is_carried_off_the_person_does_not_move_to_the_wall():
+    tracker = td.Tracker(Scripted(lambda time: [landmarks(figure(z=3.3))]), detection_rate=1)
+    for index, x in enumerate((0, 0.4, 0.4, 0.4)):
+        (body,) = tracker.track(frame_of(figure(x=x, z=3.3), time=index / 30))
+    assert body.position("pelvis")[2] < 3.7

@@ -31,7 +31,7 @@ def test_stdout_has_a_line_for_each_frame_and_the_tracker_gets_its_options(comma
     assert main([*command, "--max-people", "2", "--seconds", "0.11"]) == 0
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [len(line["bodies"]) for line in lines] == [0, 2, 2, 2]
-    assert lines[-1]["bodies"][0]["joints"]["nose"]["position"] == pytest.approx([0, -0.66, 2], abs=0.03)
+    assert lines[-1]["bodies"][0]["joints"]["nose"]["position"] == pytest.approx([0, -0.7, 2], abs=0.03)
 
 
 def test_files_are_written_and_not_overwritten(command, tmp_path, capsys):

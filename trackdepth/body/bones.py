@@ -8,7 +8,7 @@ from trackdepth.body.anatomy import Anatomy
 from trackdepth.kernels import kernel
 
 _LENGTH_NOISE_M, _LENGTH_NOISE_SHARE = 0.004, 0.06  # landmarks slide along the limbs as they turn
-_GUESS_ERROR_SHARE = 0.2  # of the detector's own lengths
+_GUESS_ERROR_M, _GUESS_ERROR_SHARE = 0.01, 0.18  # of the detector's own lengths
 _MEMORY_S = 10.0
 _LEARNING_S = 0.05  # a bone measured for this long has half a guess's variance
 _LARGEST_LESSON = 0.25  # of the length
@@ -41,7 +41,8 @@ class BoneLengths:
 
     def _believe(self) -> Belief:
         noise = (_LENGTH_NOISE_M + _LENGTH_NOISE_SHARE * self._lengths_m) ** 2
-        ignorance = (_GUESS_ERROR_SHARE * self._lengths_m) ** 2 * _LEARNING_S / (self._measured_s + _LEARNING_S)
+        guess_errors_m = _GUESS_ERROR_M + _GUESS_ERROR_SHARE * self._lengths_m
+        ignorance = guess_errors_m**2 * _LEARNING_S / (self._measured_s + _LEARNING_S)
         return Belief(self._lengths_m, self._constrain / (noise + ignorance))
 
 

@@ -31,8 +31,8 @@ _ARM_NOISE_M = 0.01
 _UNREST_M_PER_S = 3.0  # of a wrist, in a second
 _STOPPING_S = 0.6
 _WRIST_STOPPING_S = 0.1
-_JOLT_S = 0.08
-_LADDER_MARGIN, _LADDER_MARGIN_M = 1.5, 0.1  # on the skeleton's reach
+_SHORTEST_JOLT_S = 0.08
+_LADDER_MARGIN_M = 0.15
 _LONGEST_LESSON_S = 0.1
 
 
@@ -87,8 +87,7 @@ class Depths:
             to_depth_pixels(points[:, :2], frame),
             camera.fx * depth.shape[1] / camera.width,
             rays,
-            anatomy.parents,
-            anatomy.insets_m,
+            anatomy,
             latest.confidences,
             (Belief(rows[:, POSITION].copy(), expected_weights), steps, lengths),
             _ladder(latest),
@@ -102,15 +101,14 @@ class Depths:
             self._arms.read(timestamp, rays, z, self.is_measured)
         noises_m = _READING_NOISE_M + _READING_NOISE_PER_INSET * anatomy.insets_m
         variances = 1 / (support / noises_m**2 + _UNSEEN_NOISE_M**-2)
-        self._rows = kalman.start(z[:, None], variances) if since_s == np.inf else _observe(rows, z, variances)
+        self._rows = kalman.start(z[:, None], variances) if since_s == np.inf else _observe(rows, z, variances, since_s)
         self._read_at_s = timestamp
 
 
 def _ladder(sighting: Sighting) -> np.ndarray:
     """Every depth that one of this person's joints may have."""
-    radius_m = np.linalg.norm(sighting.shape_m - sighting.shape_m.mean(axis=0), axis=1).max()
-    reach_m = _LADDER_MARGIN * radius_m + _LADDER_MARGIN_M
-    return np.linspace(max(sighting.distance_m - reach_m, MIN_DEPTH_M), sighting.distance_m + reach_m, RUNGS)
+    reach_m = np.linalg.norm(np.ptp(sighting.shape_m, axis=0)) / 2 + _LADDER_MARGIN_M
+    return sighting.distance_m + np.linspace(-reach_m, reach_m, RUNGS)
 
 
 @kernel
@@ -123,9 +121,9 @@ def _coast(rows: np.ndarray, seconds: float, agilities: np.ndarray) -> np.ndarra
 
 
 @kernel
-def _observe(rows: np.ndarray, depths: np.ndarray, variances: np.ndarray) -> np.ndarray:
+def _observe(rows: np.ndarray, depths: np.ndarray, variances: np.ndarray, since_s: float) -> np.ndarray:
     for joint in range(len(rows)):
         error = depths[joint] - rows[joint, POSITION]
-        kalman.allow_for_jolt(rows[joint], error**2, variances[joint], _JOLT_S)
+        kalman.allow_for_jolt(rows[joint], error**2, variances[joint], max(since_s, _SHORTEST_JOLT_S))
         kalman.observe(rows[joint], POSITION, (error, 0.0, 0.0), variances[joint])
     return rows

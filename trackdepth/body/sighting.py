@@ -14,8 +14,9 @@ from trackdepth.geometry.camera import Camera
 SEEN_CONFIDENCE = 0.5
 _DISTANCES_M = (0.1, 20.0)
 _FARTHEST_OUTSIDE = 10  # picture sizes; a landmark beyond is nonsense
-_LARGEST_SIZE_ERROR = 2.0  # a distance told by apparent size is right within this factor, children included
-_LEAST_AGREEING = 0.25  # of the joints that have depth
+_SIZE_ERROR_SHARE = 0.3  # of a distance that is told by apparent size
+_THINNEST_M = 0.005
+_NEARER_SHARE = 0.4  # below a half, because a landmark that misses lands on the background
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,8 @@ def sight(found: Landmarks | MetricJoints, timestamp: float, frame: DepthFrame, 
         distance_m = float(np.median(shape_m[:, 2]))
     else:
         confidences *= np.where(_is_inside(points, camera), 1, SEEN_CONFIDENCE / 2)
-        distance_m = _distance(points[is_found], shape_m[is_found], anatomy.insets_m[is_found], frame, camera)
+        pixels_now = frame.motion.carry_points(pixels[is_found], timestamp)
+        distance_m = _distance(pixels_now, shape_m[is_found], anatomy.insets_m[is_found], frame, camera)
     middles = points - anatomy.bones(points) / 2
     shown = _is_inside(middles, camera) & (confidences > SEEN_CONFIDENCE) & ~anatomy.is_finger
     colors = np.full((count, 3), np.nan)
@@ -99,16 +101,14 @@ def _is_inside(points: np.ndarray, camera: Camera) -> np.ndarray:
 
 
 def _distance(
-    points: np.ndarray, shape_m: np.ndarray, insets_m: np.ndarray, frame: DepthFrame, camera: Camera
+    pixels: np.ndarray, shape_m: np.ndarray, insets_m: np.ndarray, frame: DepthFrame, camera: Camera
 ) -> float:
-    """By the depth under the landmarks, leaving out what cannot be a person of this apparent size; or by that size."""
-    by_size_m = camera.fx * np.sqrt(shape_m[:, :2].var(axis=0).sum() / max(points[:, :2].var(axis=0).sum(), 1.0))
-    depths_m = lift_points(points[:, :2], frame)[:, 2] + insets_m
-    depths_m, weights = depths_m[np.isfinite(depths_m)], (insets_m + 0.005)[np.isfinite(depths_m)]
-    if not len(depths_m):
+    """By the depth under the landmarks, or with none, by the apparent size."""
+    by_size_m = camera.fx * np.sqrt(shape_m[:, :2].var(axis=0).sum() / max(pixels.var(axis=0).sum(), 1.0))
+    depths_m = lift_points(pixels, frame)[:, 2] + insets_m
+    if not (has_depth := np.isfinite(depths_m)).any():
         return float(by_size_m)
-    agrees = (depths_m < by_size_m * _LARGEST_SIZE_ERROR) & (depths_m * _LARGEST_SIZE_ERROR > by_size_m)
-    if agrees.mean() >= _LEAST_AGREEING:
-        depths_m, weights = depths_m[agrees], weights[agrees]
-    # Thick parts count most: they are seldom missed.
-    return float(np.quantile(depths_m, 0.5, weights=weights, method="inverted_cdf"))
+    # Thick parts count most, since they are seldom missed; and so does depth that suits a person of this apparent size.
+    misfits = np.log(depths_m / max(by_size_m, _DISTANCES_M[0])) / _SIZE_ERROR_SHARE
+    weights = (insets_m + _THINNEST_M) / (1 + misfits**2)
+    return float(np.quantile(depths_m[has_depth], _NEARER_SHARE, weights=weights[has_depth], method="inverted_cdf"))

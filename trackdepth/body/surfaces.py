@@ -6,6 +6,7 @@ ladder of them, each bone scores every step between two rungs, and dynamic progr
 
 import numpy as np
 
+from trackdepth.body.anatomy import Anatomy
 from trackdepth.body.bones import Belief
 from trackdepth.kernels import inlined, kernel
 
@@ -17,7 +18,8 @@ _TOLERANCE_M, _TOLERANCE_PER_INSET = 0.01, 0.2
 _IF_COVERED, _IF_COVERED_AND_UNSEEN, _IF_IN_HOLE, _IF_IN_THE_AIR = 0.03, 0.6, 0.1, 0.004
 _BEHIND_NEARER_SURFACE = 0.3
 _LARGEST_SURPRISE = 3.0  # an expected depth may be plain wrong, so it costs no more than this to leave it
-_LONGEST_STRETCH = 1.6  # of a bone
+_TRUNK_SPREAD_M = 0.2
+_LONGEST_STRETCH = 1.2  # of a bone
 
 
 def find_surfaces(
@@ -25,8 +27,7 @@ def find_surfaces(
     pixels: np.ndarray,
     focal_px: float,
     rays: np.ndarray,
-    parents: np.ndarray,
-    insets_m: np.ndarray,
+    anatomy: Anatomy,
     confidences: np.ndarray,
     beliefs: tuple[Belief, Belief, Belief],
     ladder: np.ndarray,
@@ -35,10 +36,13 @@ def find_surfaces(
 
     `pixels` and `focal_px` are the depth image's. The beliefs are those that `fit_depths` takes.
     """
-    expected, steps, lengths = beliefs
-    shares, sums, holes = _sample_surfaces(depth, pixels, focal_px / ladder[RUNGS // 2], insets_m, ladder)
+    (expected, steps, lengths), insets_m, middle_m = beliefs, anatomy.insets_m, ladder[RUNGS // 2]
+    shares, sums, holes = _sample_surfaces(depth, pixels, focal_px / middle_m, insets_m, ladder)
     costs = _depth_costs(shares, holes, insets_m, confidences, expected, ladder)
-    rungs = _best_rungs(costs, parents, rays, steps, lengths, ladder)
+    # The trunk stays near where it was seen or is expected. Or landmarks that slip off the person would fit the wall.
+    strayed_m = np.minimum(np.abs(ladder - middle_m), np.abs(ladder - expected.values[anatomy.is_trunk, None]))
+    costs[anatomy.is_trunk] += 0.5 * (strayed_m / _TRUNK_SPREAD_M) ** 2
+    rungs = _best_rungs(costs, anatomy.parents, rays, steps, lengths, ladder)
     return _read_rungs(shares, sums, holes, insets_m, confidences, rungs, ladder)
 
 
@@ -121,7 +125,8 @@ def _best_rungs(
         parent = parents[joint]
         across_x, across_y = (rays[joint, 0] - rays[parent, 0]) * middle, (rays[joint, 1] - rays[parent, 1]) * middle
         best = np.full(RUNGS, np.inf, np.float32)
-        reach = min(int(_LONGEST_STRETCH * lengths.values[joint] / spacing) + 2, RUNGS - 1)
+        longest_step = _LONGEST_STRETCH * lengths.values[joint] + 3 / np.sqrt(steps.weights[joint])
+        reach = min(int(longest_step / spacing) + 2, RUNGS - 1)
         for shift in range(-reach, reach + 1):
             step = shift * spacing
             length = np.sqrt(

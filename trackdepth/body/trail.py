@@ -20,7 +20,7 @@ _UNREST_M_PER_S = 0.6  # of a still wrist, in a second
 _UNREST_PER_SPEED = 14.0
 _NOISY_SPEED_M_PER_S = 0.5  # a speed below this adds little unrest, or noise would feed itself
 _STOPPING_S, _FINGER_STOPPING_S = 0.4, 0.08
-_JOLT_S = 0.04
+_SHORTEST_JOLT_S = 0.04
 _FLOW_NOISE_M = 0.01  # of the distance travelled in a second, when still
 _FLOW_NOISE_PER_SPEED = 0.012
 _FLOW_DOUBT = 4.0  # flow that is this many deviations from the expected counts half
@@ -35,7 +35,7 @@ class Trail:
     """
 
     def __init__(self, anatomy: Anatomy, timestamp: float, points: np.ndarray, confidences: np.ndarray) -> None:
-        self._anatomy, self._confidences = anatomy, confidences
+        self._anatomy, self._flow_trust = anatomy, _flow_trust(anatomy, confidences)
         self._now = kalman.start(_shifted(points, anatomy.anchors, -1.0), _DETECTION_NOISE_M**2)
         self._now_s = timestamp
         self._detected = deque([(timestamp, self._now.copy())])
@@ -63,15 +63,15 @@ class Trail:
         last_s, last = self._detected[-1]
         self._now, self._now_s = last.copy(), last_s
         self.carry(timestamp, motion, pixels_per_m)
-        _detect(self._now, _shifted(points, self._anatomy.anchors, -1.0), confidences, pixels_per_m)
-        self._confidences = confidences
+        _detect(self._now, _shifted(points, self._anatomy.anchors, -1.0), confidences, pixels_per_m, timestamp - last_s)
+        self._flow_trust = _flow_trust(self._anatomy, confidences)
         self._detected.append((timestamp, self._now.copy()))
         while self._detected[0][0] < timestamp - HISTORY_S:
             self._detected.popleft()
 
     def carry(self, timestamp: float, motion: Motion, pixels_per_m: float) -> None:
         """Move on to `timestamp`: along the motion where there is some, and otherwise at the last speed."""
-        anatomy, (cell_width, cell_height) = self._anatomy, motion.cell_size
+        anatomy = self._anatomy
         first = bisect_right(motion.steps, self._now_s, key=lambda step: step.end)
         spans = [
             (step.end, step.forward, step.end - step.start) for step in motion.steps[first:] if step.end <= timestamp
@@ -81,17 +81,12 @@ class Trail:
                 _coast(self._now, end_s - self._now_s, anatomy.anchors, anatomy.agilities, pixels_per_m)
                 self._now_s = end_s
                 if flow.size:
-                    _follow(
-                        self._now,
-                        flow,
-                        flow_s,
-                        cell_width,
-                        cell_height,
-                        anatomy.anchors,
-                        anatomy.agilities,
-                        self._confidences,
-                        pixels_per_m,
-                    )
+                    _follow(self._now, flow, flow_s, motion.cell_size, self._flow_trust, pixels_per_m)
+
+
+def _flow_trust(anatomy: Anatomy, confidences: np.ndarray) -> np.ndarray:
+    """Flow is poor on a plain shirt, wrong for a hidden joint, and too coarse for a finger."""
+    return anatomy.agilities * confidences**2 * ~anatomy.is_finger
 
 
 @kernel
@@ -119,13 +114,14 @@ def _coast(rows: np.ndarray, seconds: float, anchors: np.ndarray, agilities: np.
 
 
 @kernel
-def _detect(rows: np.ndarray, points: np.ndarray, confidences: np.ndarray, pixels_per_m: float) -> None:
+def _detect(rows: np.ndarray, points: np.ndarray, confidences: np.ndarray, pixels_per_m: float, since_s: float) -> None:
+    jolt_s = max(since_s, _SHORTEST_JOLT_S)
     for joint in range(len(rows)):
         row, point = rows[joint], points[joint]
         errors = point[0] - row[0], point[1] - row[1], point[2] - row[2]
         if abs(errors[0] + errors[1] + errors[2]) < _NOT_NAN:
             variance = (_DETECTION_NOISE_M + _DOUBTFUL_NOISE_M * (1 - confidences[joint]) ** 2) ** 2
-            kalman.allow_for_jolt(row, (errors[0] ** 2 + errors[1] ** 2) / pixels_per_m**2, variance, _JOLT_S)
+            kalman.allow_for_jolt(row, (errors[0] ** 2 + errors[1] ** 2) / pixels_per_m**2, variance, jolt_s)
             kalman.observe(row, POSITION, errors, variance)
 
 
@@ -134,21 +130,17 @@ def _follow(
     rows: np.ndarray,
     flow: np.ndarray,
     flow_s: float,
-    cell_width: float,
-    cell_height: float,
-    anchors: np.ndarray,
-    agilities: np.ndarray,
-    confidences: np.ndarray,
+    cell_size: tuple[float, float],
+    trust: np.ndarray,
     pixels_per_m: float,
 ) -> None:
     """Read each joint's velocity from the flow of the step that it has just coasted through."""
+    cell_width, cell_height = cell_size
     for joint in range(len(rows)):
         row = rows[joint]
-        if anchors[joint] >= 0:
-            continue
         x, y = row[0] - flow_s * row[VELOCITY], row[1] - flow_s * row[VELOCITY + 1]
         column, line = (x + 0.5) / cell_width, (y + 0.5) / cell_height
-        if not (0 <= column < flow.shape[1] and 0 <= line < flow.shape[0]):
+        if not (trust[joint] > 0 and 0 <= column < flow.shape[1] and 0 <= line < flow.shape[0]):
             continue
         u, v = flow_at(flow, float32(column - 0.5), float32(line - 0.5))
         errors = (
@@ -156,7 +148,7 @@ def _follow(
             v * cell_height / (CELL * flow_s) - row[VELOCITY + 1],
             0.0,
         )
-        noise = (_FLOW_NOISE_M + _FLOW_NOISE_PER_SPEED * _speed(row, pixels_per_m)) / agilities[joint] ** 0.5
-        variance = noise**2 / flow_s / max(confidences[joint] ** 2, 1e-3)
+        noise = _FLOW_NOISE_M + _FLOW_NOISE_PER_SPEED * _speed(row, pixels_per_m)
+        variance = noise**2 / flow_s / trust[joint]
         surprise = (errors[0] ** 2 + errors[1] ** 2) / pixels_per_m**2 / (variance + row[VELOCITY_VARIANCE])
         kalman.observe(row, VELOCITY, errors, variance * (1 + surprise / _FLOW_DOUBT**2))
