@@ -16,13 +16,12 @@ from trackdepth.motion.view import CELL, View
 from trackdepth_vos.pictures import ONE_THREAD, Picture
 from trackdepth_vos.planes import color_table, departure, fill_color, fill_mismatch
 from trackdepth_vos.rigid import fit_motion
-from trackdepth_vos.windows import Box, Layer, Window, transformed
+from trackdepth_vos.windows import Layer, Window, transformed
 
 PLANES = 14
 ANCHOR_MASK_PLANE = 4
 HALF = 127  # of a soft mask's 255
 _SURELY_OUTSIDE = 8
-_FLOW_SAMPLES = 20  # along each side of a box
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +48,6 @@ class Evidence:
     planes: np.ndarray  # PLANES x H x W uint8
     sources: tuple[np.ndarray, np.ndarray]  # where each cell was in the last frame: by flow, and as background
     anchor: Anchor  # brought up to this frame
-
-
-def expected_shift(mask: Layer, box: Box, picture: Picture) -> tuple[float, float]:
-    """How far an object has moved: the median of the frame's flow, over the places that lead back into its mask."""
-    left, top, right, bottom = box
-    reach = max(right - left, bottom - top) + 4 * picture.flow.window.scale
-    side = 2 * _FLOW_SAMPLES
-    near = Window((left + right) / 2 - reach, (top + bottom) / 2 - reach, reach / _FLOW_SAMPLES, side, side)
-    flow = picture.flow.crop(near)
-    arrivals = flow[mask.at(near.points + flow) > HALF]
-    x, y = np.sort(arrivals, axis=0)[len(arrivals) // 2].tolist() if len(arrivals) else (0.0, 0.0)
-    return -x, -y
 
 
 def gather(mask: Layer, anchor: Anchor, last: Picture, picture: Picture, was: Window, window: Window) -> Evidence:

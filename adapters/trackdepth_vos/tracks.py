@@ -12,9 +12,10 @@ import cv2
 import numpy as np
 
 from trackdepth.models import Runner, load_runner, read_model
-from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, HALF, Anchor, Evidence, expected_shift, gather
+from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, HALF, Anchor, Evidence, gather
 from trackdepth_vos.masks import overlap
 from trackdepth_vos.pictures import Picture
+from trackdepth_vos.shifts import expected_shift
 from trackdepth_vos.windows import Box, Layer, Window, box_of
 
 REFINER, PAPER = "mask-refiner", "mask-autodepthnet"
@@ -43,7 +44,7 @@ class Track:
         return cls(mask, box, Anchor.at(picture, mask))
 
     def observe(self, last: Picture, picture: Picture, was: Window) -> Evidence:
-        window = was.moved(*expected_shift(self.mask, self.box, picture))
+        window = was.moved(*expected_shift(self.mask, self.box, last, picture))
         return gather(self.mask, self.anchor, last, picture, was, window)
 
     def moved_to(self, mask: Layer, anchor: Anchor, picture: Picture) -> Track | None:

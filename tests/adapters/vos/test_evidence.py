@@ -6,6 +6,7 @@ from trackdepth_vos.painting import paint
 from trackdepth_vos.pictures import PictureMaker
 from trackdepth_vos.planes import color_table, departure, fill_color, fill_mismatch
 from trackdepth_vos.rigid import fit_motion
+from trackdepth_vos.shifts import search_costs
 from trackdepth_vos.tracks import Track
 from trackdepth_vos.windows import Window, transformed
 
@@ -35,6 +36,13 @@ def test_the_kernels_match_their_numpy_statements():
     assert planes[4] == pytest.approx(np.minimum(16 * np.abs(rgb.astype(int) - other // 4).sum(2) ** 0.5, 255), abs=1)
     distance = np.linalg.norm(transformed(POINTS, MOTION) - POINTS, axis=2)
     assert departure(POINTS, POINTS, MOTION, 1.5) == pytest.approx(255 * distance / (distance + 3), abs=1.01)
+
+
+def test_search_costs_match_their_numpy_statement():
+    random = np.random.default_rng(0)
+    patch, mask, area = (random.integers(0, 256, shape, np.uint8) for shape in ((4, 4, 3), (4, 4), (9, 9, 3)))
+    places = np.lib.stride_tricks.sliding_window_view(area, (4, 4, 3))[:, :, 0].astype(int)
+    assert search_costs(patch, mask, area) == pytest.approx(np.abs(places - patch).sum(4)[:, :, mask > 127].mean(2))
 
 
 def test_the_colour_table_tells_the_object_from_its_surroundings():

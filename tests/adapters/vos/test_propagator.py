@@ -27,6 +27,11 @@ def test_a_disc_is_followed_at_any_size(propagator, size):
     assert 0.7 < propagator.confidence[1] < 1
 
 
+def test_a_small_fast_ball_is_followed(propagator):
+    frames = [frame({1: (20 + 22 * index, 100 + 5 * index)}, size=(480, 270), radius=7) for index in range(10)]
+    assert j(follow(propagator, frames)[-1], frames[-1][1]) > 0.7
+
+
 def test_the_papers_model_does_better_than_holding():
     frames = moving(9)
     masks = follow(MaskPropagator("autodepthnet", device="cpu", threads=1), frames)
