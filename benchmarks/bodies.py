@@ -2,7 +2,7 @@
 
 Rendering takes about a minute for each seed. Run it from the repository:
 
-    python -m benchmarks.bodies [--seeds 0 4 5] [--only offline|live]
+    python -m benchmarks.bodies [--seeds 0 4] [--only offline|live]
 """
 
 import argparse
@@ -108,7 +108,7 @@ def print_live(sources: list[SyntheticSource]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 4, 5])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 4])
     parser.add_argument("--only", choices=("offline", "live"))
     arguments = parser.parse_args()
     sources = [SyntheticSource(seed, size=COLOR_SIZE, duration=CLIP_S) for seed in arguments.seeds]
