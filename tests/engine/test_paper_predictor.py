@@ -5,8 +5,10 @@ import trackdepth as td
 from tests.networks.tiny_autodepthnet import saved
 from trackdepth.engine.holes import INVENTED_CONFIDENCE
 from trackdepth.engine.paper_predictor import working_size
+from trackdepth.evaluation.enlarging import nearest
 from trackdepth.evaluation.footage import registered_pairs
 from trackdepth.evaluation.recordings import score_recording
+from trackdepth.evaluation.scores import score_frame
 from trackdepth.networks.autodepthnet import AutoDepthNet
 from trackdepth.synthetic import SyntheticSource
 
@@ -81,3 +83,16 @@ def test_shipped_network_beats_hold_on_a_real_recording(real_data, model):
     with td.open_source(real_data / "rgbd" / "hands_toys") as source:
         pairs = list(registered_pairs(source))[20:27]
     assert all(result.ratio.rmse < 1 for result in score_recording(pairs, model, ages=[3], device="cpu"))
+
+
+def test_enlarging_a_networks_output_beats_nearest_neighbour_on_both_figures():
+    source, frames = SyntheticSource(9, size=(960, 540)), []
+    depth, colors = source.measure_at(0.4).depth, [source.color_at(time) for time in (0.4, 0.42)]
+    for size in ((960, 540), (480, 270)):
+        engine = td.DepthEngine(model="autodepthnet-separable", size=size, device="cpu")
+        engine.push_depth(depth, 0.4)
+        frames.append([engine.push(color) for color in colors][-1].depth)
+    both, truth = (frames[0], nearest(frames[1], 2)), source.truth_at(0.42).depth
+    ours, plain = (score_frame(guess, truth, np.all([truth, *both], axis=0)) for guess in both)
+    assert ours.rmse < plain.rmse
+    assert ours.wrong < plain.wrong

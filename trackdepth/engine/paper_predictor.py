@@ -16,6 +16,8 @@ from trackdepth.superres import SCALES, Sharpener
 
 WORKING_PIXELS = 480 * 270
 _NOTABLE_CHANGE = np.float32(0.03)  # as a share of the depth
+_BOLD_SHARPENING = np.float32(0.08)  # likewise
+_ON_THE_SAMPLE = np.float32(0.002)  # likewise
 _TINY_M = np.float32(1e-6)
 
 
@@ -53,7 +55,7 @@ class PaperPredictor:
         # The network gives no confidence, but it errs most where it changes the depth most.
         confidence = resize_depth(self._trust / (1 + change / (_NOTABLE_CHANGE * depth + _TINY_M)), self._size)
         if self._sharpener:
-            depth = self._with_measured_detail(resize_depth(self._sharpener(depth), self._size), change)
+            depth = self._with_measured_detail(_hedged(resize_depth(self._sharpener(depth), self._size), depth), change)
         depth[self._is_blind] = confidence[self._is_blind] = 0
         return depth, confidence
 
@@ -61,3 +63,11 @@ class PaperPredictor:
         """Where the network left the depth nearly as it was, the measurement has detail that shrinking it lost."""
         kept = cv2.resize(np.maximum(1 - change / self._whole_change, 0), self._size, interpolation=cv2.INTER_LINEAR)
         return enlarged + np.square(np.square(kept)) * (self._measured > 0) * (self._measured - enlarged)
+
+
+def _hedged(sharpened: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """The network blurs an edge where it is unsure of it. Amid such a blur, DFN's choice of side is only a guess."""
+    size = sharpened.shape[1], sharpened.shape[0]
+    smooth, nearest = cv2.resize(depth, size, interpolation=cv2.INTER_LINEAR), resize_depth(depth, size)
+    is_bold = cv2.absdiff(sharpened, smooth) > _BOLD_SHARPENING * smooth
+    return np.where(is_bold & (cv2.absdiff(sharpened, nearest) > _ON_THE_SAMPLE * smooth), smooth, sharpened)
