@@ -8,7 +8,7 @@ import numpy as np
 from trackdepth.models import ModelFile, load_runner
 from trackdepth.superres.holes import fill_from_nearest, trim_stairs
 
-TILE_SIDES_PX = {2: 256, 4: 192, 8: 176, 16: 96}  # of the input, without the margin
+TILE_SIDES_PX = {2: 180, 4: 168, 8: 136, 16: 96}  # of the input, without the margin
 VIEWS = {2: 1, 4: 3, 8: 8, 16: 8}  # a larger scale has a smaller input, and so time for more
 _UNFOLDED_TILE_OUTPUT_PX = 512  # the paper's layout holds all its features at the output's size
 _REACH_PX_PER_STAGE = 6  # exact when folded; the paper's layout sees a little further, too faintly to show
