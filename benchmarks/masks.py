@@ -1,6 +1,6 @@
 """Mask propagation on a DAVIS folder, with the true mask on every fifth frame, scored on the frames between.
 
-python benchmarks/masks.py DAVIS accuracy|speed [MODEL [DETAIL]]
+python benchmarks/masks.py DAVIS accuracy|speed|speed-one-thread [MODEL [DETAIL]]
 """
 
 import sys
@@ -82,7 +82,8 @@ def mosaic(clips):
 
 def speed(clips, propagator):
     single = [frames for frames in clips.values() if frames[0][0].shape[:2] == (480, 854)]
-    run(propagator, single[0][:3])
+    for frames in single:  # loads every kernel
+        run(propagator, frames[:3])
     cases = {
         "854x480": single,
         "1920x1080": [resized(frames[:5], (1920, 1080)) for frames in single],
@@ -101,4 +102,7 @@ if __name__ == "__main__":
         for clip in find_clips(Path(folder))
     }
     options = {"detail": int(model[1])} if model[1:] else {}
-    {"accuracy": accuracy, "speed": speed}[measure](loaded, MaskPropagator(*model[:1], **options))
+    if measure == "speed-one-thread":
+        cv2.setNumThreads(1)
+        options["threads"] = 1
+    (accuracy if measure == "accuracy" else speed)(loaded, MaskPropagator(*model[:1], **options))

@@ -12,7 +12,7 @@ import numpy as np
 from trackdepth_vos.pictures import Picture
 
 MAX_FRAMES = 960  # 4 s at 240 fps
-_WHOLE_FRAMES, _WHOLE_BYTES = 32, 64 << 20  # the newest frames are kept as they came,
+_WHOLE_FRAMES, _WHOLE_BYTES = 8, 64 << 20  # the newest frames are kept as they came,
 _MEDIUM_FRAMES, _MEDIUM_PIXELS = 150, 480 * 272  # those up to this age no larger than this,
 _SMALL_PIXELS = 240 * 136  # and the rest no larger than this
 
