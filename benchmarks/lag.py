@@ -127,7 +127,7 @@ def jitters_m(poses: np.ndarray) -> np.ndarray:
 def print_table(moving: dict[str, list], resting: dict[str, list]) -> None:
     print(
         "| Method | Lag, ms | Across the view | In depth | Wrist error, mm | Jitter at rest, mm | Of the wrists "
-        "| Overshoot, median, mm | Worst | Punches |\n" + "|---" * 10 + "|"
+        "| Overshoot, median, mm | Worst | Punches over 50 mm |\n" + "|---" * 10 + "|"
     )
     for name, runs in moving.items():
         lags = [lag_ms(runs, axes) for axes in (slice(3), slice(2), slice(2, 3))]
@@ -137,7 +137,7 @@ def print_table(moving: dict[str, list], resting: dict[str, list]) -> None:
         stops = (np.median(overshoots), overshoots.max()) if len(overshoots) else (np.nan, np.nan)
         cells = [f"{figure:.0f}" for figure in (*lags, 1000 * np.linalg.norm(errors, axis=-1).mean())]
         cells += [f"{jitters.mean():.1f}", f"{jitters[WRISTS].mean():.1f}", *(f"{figure:.0f}" for figure in stops)]
-        print(f"| {name} | {' | '.join(cells)} | {len(overshoots)} |")
+        print(f"| {name} | {' | '.join(cells)} | {(overshoots > 50).sum()} of {len(overshoots)} |")
 
 
 def main() -> None:

@@ -60,8 +60,6 @@ def test_the_game_loop_prints_a_wrist_in_metres(run, mediapipe_models, capsys):
 def test_the_readme_shows_the_game_loop():
     snippet, readme = (DEMOS / "game_loop.py").read_text(), (ROOT / "README.md").read_text(encoding="utf-8")
     assert len(snippet.splitlines()) < 12
-    if "bodies_at" not in readme:
-        pytest.skip("the README has no game loop")
     assert snippet in readme
 
 
