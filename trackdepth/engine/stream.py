@@ -51,7 +51,9 @@ class Stream:
             return None
         depth, confidence = self._predictor.predict(picture, now)
         confidence *= np.float32(_freshness(timestamp - self._measurement.timestamp))
-        return DepthFrame(depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion, self._measured_depth)
+        return DepthFrame(
+            depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion, self._measured_depth
+        )
 
     def _keep(self, picture: np.ndarray, motion: Motion) -> None:
         """Keep the pictures that depth yet to come may belong to: those from about the last depth's time on."""

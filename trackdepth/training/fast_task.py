@@ -36,7 +36,7 @@ class FastTask(Task):
     batch_size = 32
     optimizer = "muon"
     learning_rate = 6e-3
-    fine_tuning_rate_factor = 0.1
+    fine_tuning_rate_factor = 0.003  # a short recording is soon learned by heart
     weight_decay = 0.03
     bfloat16 = False
 
