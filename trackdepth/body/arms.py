@@ -11,6 +11,7 @@ import numpy as np
 
 from trackdepth.body.anatomy import Anatomy
 from trackdepth.body.joints import SIDES
+from trackdepth.body.reach import cover_depths, nearest_in_reach
 from trackdepth.kernels import kernel
 from trackdepth.models import Runner, load_runner, read_model
 
@@ -27,6 +28,7 @@ FEATURES = 7 + 12 * len(READINGS_AGO_S) + 6 * len(VIEWS_SHARE)
 UNIT_M, UNIT_S = 0.2, 0.1
 _CHANGE_UNIT_M = 0.1
 _LARGEST_FEATURE = 8.0
+_APPROACH_SHARE = 0.9  # of a forecast toward the camera: a punch that overshoots feels worse than one a little late
 
 
 @kernel
@@ -87,6 +89,10 @@ class Arms:
     def are_in(anatomy: Anatomy) -> bool:
         return all(name in anatomy.names for arm in ARM_JOINTS for name in arm)
 
+    def uncovered(self, rays: np.ndarray, z: np.ndarray, is_measured: np.ndarray) -> np.ndarray:
+        """Depths that were just read, with those moved back that were read off the arm in front of the joint."""
+        return z + is_measured * cover_depths(self._rows, rays * z[:, None])
+
     def read(self, timestamp: float, rays: np.ndarray, z: np.ndarray, is_measured: np.ndarray) -> None:
         self._history.append((timestamp, np.column_stack([rays[:, :2], z])[self._rows]))
         while len(self._history) > 2 and self._history[1][0] <= timestamp - READINGS_AGO_S[-1]:
@@ -102,4 +108,12 @@ class Arms:
         ages_s = np.full(2, min(age_s, MAX_AGE_S))
         features = arm_features(self._readings, arm_views, self._is_measured, lengths_m[self.joints], ages_s, MIRRORS)
         (output,) = _network()(features)
-        return self._readings[:, 0, 1:3, 2] + output[:, :2], output[:, 2:]
+        moves_m, rates = output[:, :2], output[:, 2:]
+        return self._readings[:, 0, 1:3, 2] + np.maximum(moves_m, _APPROACH_SHARE * moves_m), rates
+
+    def keep_in_reach(self, rays: np.ndarray, z: np.ndarray, rates: np.ndarray, lengths_m: np.ndarray) -> None:
+        """Stop, in place, each forecast wrist where its arm is straight. Only a reading can put it nearer."""
+        limits_m = np.minimum(nearest_in_reach(self._rows, rays, z, lengths_m), self._readings[:, 0, 2, 2])
+        for wrist, limit_m in zip(self.joints[:, 1], limits_m, strict=True):
+            if z[wrist] < limit_m:
+                z[wrist], rates[wrist] = limit_m, max(rates[wrist], 0.0)

@@ -39,7 +39,7 @@ _LONGEST_LESSON_S = 0.1
 class Depths:
     def __init__(self, anatomy: Anatomy, trail: Trail, first: Sighting, *, constrain_bones: bool) -> None:
         self.is_measured = np.zeros(len(anatomy.names), bool)
-        self._anatomy, self._trail = anatomy, trail
+        self._anatomy, self._trail, self._constrain_bones = anatomy, trail, constrain_bones
         self._bones = BoneLengths(anatomy, first.shape_m, constrain=constrain_bones)
         self._arms = Arms(anatomy) if Arms.are_in(anatomy) else None
         self._read_at_s = -np.inf
@@ -69,6 +69,8 @@ class Depths:
             views = np.concatenate([to_rays(earlier[:, :2], camera), rays]).reshape(len(VIEWS_SHARE), -1, 3)
             z[arms.joints], rates[arms.joints] = arms.forecast(age_s, views, self._bones.belief.values)
             weights[arms.joints] = _ARM_NOISE_M**-2
+            if self._constrain_bones:
+                arms.keep_in_reach(rays, z, rates, self._bones.belief.values)
         own_z, carriers = points[:, 2], anatomy.carriers
         recalled_m = np.where(anatomy.is_finger, np.exp(-age_s / _SHAPE_MEMORY_S), 1) * self._step_errors_m
         steps = Belief(anatomy.bones(own_z) + recalled_m, self._step_weights)
@@ -95,6 +97,8 @@ class Depths:
         self.is_measured = support > 0
         weights = support / (_READING_NOISE_M + _INSET_ERROR_SHARE * anatomy.insets_m) ** 2
         z = fit_depths(anatomy.parents, rays, readings, Belief(readings, weights + 1), steps, lengths)
+        if self._arms:
+            z = self._arms.uncovered(rays, z, self.is_measured)
         self._step_errors_m = anatomy.bones(z) - steps.values
         self._bones.learn(rays * z[:, None], self.is_measured, min(since_s, _LONGEST_LESSON_S))
         if self._arms:
