@@ -100,7 +100,8 @@ def test_the_avatar_is_sent_only_to_an_address_that_is_given(run, mediapipe_mode
 
 
 def test_the_game_is_played_and_space_switches_to_the_sensor(run, mediapipe_models, capsys):
-    pictures = run("game.py", count=200, space_at=5, seconds=0.4)
+    # At 120 pictures a second, 200 would end just as the first ball after the switch is counted.
+    pictures = run("game.py", count=400, space_at=5, seconds=0.4)
     first, last = (
         [share_of(color, picture) for color in ("springgreen", "orange")] for picture in (pictures[4], pictures[-1])
     )
