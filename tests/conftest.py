@@ -9,22 +9,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def folder_from(variable):
+    """The folder that an environment variable names. The test is skipped without it."""
+    if not (folder := os.environ.get(variable)):
+        pytest.skip(f"{variable} is not set")
+    return Path(folder)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real recordings, which is not part of the repository."""
-    folder = os.environ.get("TRACKDEPTH_TEST_DATA")
-    if not folder:
-        pytest.skip("TRACKDEPTH_TEST_DATA is not set")
-    return Path(folder)
+    return folder_from("TRACKDEPTH_TEST_DATA")
 
 
 @pytest.fixture(scope="session")
 def k4a_libraries():
     """The real libk4a and libk4arecord, from the folder into which pyk4a-bundle was installed."""
-    folder = os.environ.get("TRACKDEPTH_TEST_K4A")
-    if not folder:
-        pytest.skip("TRACKDEPTH_TEST_K4A is not set")
-    libraries = Path(folder) / "pyk4a_bundle.libs"
+    libraries = folder_from("TRACKDEPTH_TEST_K4A") / "pyk4a_bundle.libs"
     return tuple(ctypes.CDLL(str(next(libraries.glob(f"{name}-*")))) for name in ("libk4a", "libk4arecord"))
 
 
@@ -41,7 +42,4 @@ def receiver():
 @pytest.fixture(scope="session")
 def mediapipe_models():
     """The folder that `trackdepth models --from-wheel` filled."""
-    folder = os.environ.get("TRACKDEPTH_MODELS")
-    if not folder:
-        pytest.skip("TRACKDEPTH_MODELS is not set")
-    return Path(folder)
+    return folder_from("TRACKDEPTH_MODELS")

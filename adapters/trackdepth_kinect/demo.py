@@ -9,7 +9,7 @@ import typer
 
 from trackdepth import Camera, DepthEngine, DepthFrame, Rig, Source, TrackdepthError, open_source
 from trackdepth.cli.output import OverwriteOption, free_name, progress, refuse_to_overwrite
-from trackdepth.cli.panels import Window, captioned
+from trackdepth.cli.panels import ShowOption, Window, captioned
 from trackdepth.engine.warm_up import live_size
 from trackdepth.motion.view import shrink_image
 from trackdepth_kinect.calibration import checked_rig
@@ -35,7 +35,7 @@ def demo(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The video. [default: a new trackdepth-kinect*.mp4 here]")
     ] = None,
-    show: Annotated[bool, typer.Option("--show", help="Also play it in a window; Q stops.")] = False,
+    show: ShowOption = False,
     seconds: Annotated[float, typer.Option(min=0.2, max=600, help="How much of the source to show.")] = 1.0,
     seed: Annotated[int, typer.Option(min=0, help="Which synthetic person, room and moves.")] = 0,
     overwrite: OverwriteOption = False,

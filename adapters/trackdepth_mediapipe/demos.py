@@ -10,7 +10,7 @@ import typer
 from trackdepth.body.joints import BODY_JOINTS, SIDES
 from trackdepth.cli.engine_options import parse_size
 from trackdepth.cli.output import JsonOption, OverwriteOption, free_name, print_json, progress, refuse_to_overwrite
-from trackdepth.cli.panels import Window
+from trackdepth.cli.panels import ShowOption, Window
 from trackdepth.cli.skeleton_view import SkeletonView
 from trackdepth.engine.engine import DepthEngine
 from trackdepth.engine.warm_up import live_size
@@ -27,7 +27,7 @@ def _demo(name: str, scored: tuple[str, ...], summary: str, *, hands: bool) -> C
         out: Annotated[
             Path | None, typer.Option(metavar="FILE", help=f"The video. [default: a new trackdepth-{name}*.mp4 here]")
         ] = None,
-        show: Annotated[bool, typer.Option("--show", help="Also play it in a window; Q stops.")] = False,
+        show: ShowOption = False,
         seconds: Annotated[float, typer.Option(min=0.2, max=600, help="The scene's length.")] = 1.0,
         seed: Annotated[int, typer.Option(min=0, help="Which person, room and moves.")] = 0,
         size: Annotated[str, typer.Option(metavar="WxH", help="The colour's.")] = "1280x720",

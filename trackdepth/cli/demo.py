@@ -21,7 +21,7 @@ from trackdepth.cli.output import (
     progress_bar,
     refuse_to_overwrite,
 )
-from trackdepth.cli.panels import SideBySide, Window
+from trackdepth.cli.panels import ShowOption, SideBySide, Window
 from trackdepth.engine.engine import DepthEngine
 from trackdepth.errors import TrackdepthError
 from trackdepth.evaluation.truth import TruthResult, TruthScorer
@@ -47,7 +47,7 @@ def demo(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save the frame at which the sensor is furthest behind.")
     ] = None,
-    show: Annotated[bool, typer.Option("--show", help="Also play it in a window; Q stops.")] = False,
+    show: ShowOption = False,
     seconds: Annotated[float, typer.Option(min=0.2, max=600, help="The scene's length.")] = 2.0,
     seed: Annotated[int, typer.Option(min=0, help="Which person, room and moves.")] = 0,
     size: Annotated[str, typer.Option(metavar="WxH")] = "480x270",

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from typing import Annotated
 
 import cv2
 import numpy as np
+import typer
 
 from trackdepth.engine.intake import resize_depth
 from trackdepth.errors import TrackdepthError
@@ -12,6 +14,8 @@ from trackdepth.frames import DepthFrame
 from trackdepth.geometry.registration import Registration
 from trackdepth.geometry.rig import Rig
 from trackdepth.motion.view import shrink_image
+
+ShowOption = Annotated[bool, typer.Option("--show", help="Also play it in a window; Q stops.")]
 
 _RANGE_PERCENTILES = (0.5, 99)
 _NEAR_ROOM = 0.8  # things come nearer than they start

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from trackdepth.engine.baselines import BASELINES
 from trackdepth.engine.catalog import load_predictor
-from trackdepth.engine.intake import DepthIntake, Enlarge, check_depth_fits
+from trackdepth.engine.intake import DepthIntake, check_depth_fits
 from trackdepth.engine.stream import Stream
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame, DepthFrame, DepthMeasurement
@@ -23,6 +23,7 @@ from trackdepth.inputs import MIN_SIDE_PX, checked_color, checked_depth, checked
 from trackdepth.models import Device, checked_threads
 from trackdepth.motion.view import has_shape_of
 from trackdepth.sources.source import FrameSource, check_has_color_and_depth
+from trackdepth.superres import Sharpener
 
 _MAX_WAITING = 64  # depth frames ahead of their colour; the oldest then give way
 
@@ -46,7 +47,7 @@ class DepthEngine:
         self._size = None if size is None else checked_size(size)
         self._threads = checked_threads(threads)
         self._predictor = load_predictor(model, device=device, threads=threads)
-        self._enlarger = None if model in BASELINES else cache(partial(_sharpener, device=device, threads=threads))
+        self._enlarger = None if model in BASELINES else cache(partial(Sharpener, device=device, threads=threads))
         self._use_rig(rig)
 
     @property
@@ -140,12 +141,6 @@ class DepthEngine:
                 f" at least {MIN_SIDE_PX} pixels a side."
             )
         return size
-
-
-def _sharpener(scale: int, *, device: Device, threads: int | None) -> Enlarge:
-    from trackdepth.superres import Sharpener
-
-    return Sharpener(scale, device=device, threads=threads)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
