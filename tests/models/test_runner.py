@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -54,3 +55,12 @@ def test_small_model_loads_neither_torch_nor_onnx(model):
         "assert not {'torch', 'onnx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, model.path], check=True)
+
+
+def test_onnxruntime_keeps_no_usage_reports(model, tmp_path):
+    """Its reporter would make a device id and a queue of events in the user's folders."""
+    script = "import sys; from trackdepth.models import load_runner, read_model; load_runner(read_model(sys.argv[1]))"
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(tmp_path))
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"} | homes
+    subprocess.run([sys.executable, "-c", script, model.path], env=environment, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from trackdepth.errors import TrackdepthError
+from trackdepth.models.session import open_session
 
 FORMAT_VERSION = 1
 SHIPPED_FOLDER = Path(__file__).parent.parent / "weights"
@@ -86,14 +87,8 @@ def _read_content(path: Path) -> bytes:
 
 
 def _parse_header(content: bytes, path: Path) -> ModelHeader:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
     try:
-        session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        session = open_session(content, threads=1, optimize=False)
         fields = json.loads(session.get_modelmeta().custom_metadata_map[HEADER_KEY])
         version = fields.pop(f"{HEADER_KEY}_format")
         if version == FORMAT_VERSION:

@@ -8,6 +8,7 @@ import numpy as np
 
 from trackdepth.models.devices import checked_threads, choose_device
 from trackdepth.models.file import ModelFile
+from trackdepth.models.session import open_session
 
 # A smaller network takes about a millisecond on the CPU, too little to repay a trip to the GPU and loading torch.
 GPU_WORTHY_PARAMETERS = 100_000
@@ -27,13 +28,7 @@ class CpuRunner:
     device = "cpu"
 
     def __init__(self, model: ModelFile, threads: int | None = None) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # threads spin only inside a call
-        self._session = onnxruntime.InferenceSession(model.content, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(model.content, threads=threads)
         self._input_names = [argument.name for argument in self._session.get_inputs()]
         self._output_names = [output.name for output in self._session.get_outputs()]
 
