@@ -9,8 +9,9 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.geometry.camera import check_image_fits
 from trackdepth.geometry.registration import Registration
 from trackdepth.geometry.rig import Rig
+from trackdepth.superres import SCALES
 
-_SCALES = (1, 2, 4, 8, 16)
+_SCALES = (1, *SCALES)
 _NEAR_ENOUGH = 1.25  # depth is taken as 1/n of the output from a little less coarse than that
 
 Enlarge = Callable[[np.ndarray], np.ndarray]

@@ -19,12 +19,13 @@ class Grid:
 
     width: int
     height: int
+    most_view_pixels: int = MAX_VIEW_PIXELS
 
     @cached_property
     def shrink(self) -> int:
         """Image pixels along the side of a view pixel."""
         factor = 2
-        while self.width * self.height > MAX_VIEW_PIXELS * factor**2:
+        while self.width * self.height > self.most_view_pixels * factor**2:
             factor *= 2
         return factor
 
