@@ -51,3 +51,16 @@ def test_diverged_weights_are_not_written(tmp_path):
 def test_weights_of_another_shape_are_refused(model):
     with pytest.raises(TrackdepthError, match="do not fit"):
         load_network(replace(model, header=replace(model.header, options={"channels": 3})))
+
+
+@pytest.mark.parametrize(
+    ("architecture", "options", "message"),
+    [
+        ("autodepthnet", {"cascades": 6, "channels": 4096}, "parameters, and the limit"),
+        ("arm-depth", {"depth": 10**9}, "no option may be above"),
+        ("arm-depth", {"width": -1}, "negative"),
+    ],
+)
+def test_header_that_claims_an_absurd_network_is_refused_before_it_is_built(model, architecture, options, message):
+    with pytest.raises(TrackdepthError, match=message):
+        load_network(replace(model, header=replace(model.header, architecture=architecture, options=options)))

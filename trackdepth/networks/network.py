@@ -5,10 +5,13 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
+import torch
 from torch import Tensor, nn
 
 from trackdepth.errors import TrackdepthError
 
+MAX_OPTION = 4096  # options count layers and channels
+MAX_PARAMETERS = 500_000_000  # in float16, these fill the largest model file
 ENTRY_POINT_GROUP = "trackdepth.architectures"
 ARCHITECTURES = {
     "fast": "trackdepth.networks.fast:FastNet",
@@ -28,6 +31,10 @@ class Network(nn.Module, ABC):
         super().__init__()
         self.options = options
 
+    @property
+    def parameter_count(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
     @abstractmethod
     def example_inputs(self) -> dict[str, Tensor]:
         """Small arguments for `forward`, by name and in order: uint8 pictures are NHWC, and all else is NCHW.
@@ -41,7 +48,14 @@ def build_network(architecture: str, options: dict[str, Any]) -> Network:
     known = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | ARCHITECTURES
     if architecture not in known:
         raise TrackdepthError(f"The architecture {architecture!r} is unknown; this trackdepth has {', '.join(known)}.")
+    construct = resolve_name(known[architecture])
     try:
-        return resolve_name(known[architecture])(**options)
-    except (TypeError, ValueError) as error:
+        if any(isinstance(value, int) and value > MAX_OPTION for value in options.values()):
+            raise ValueError(f"no option may be above {MAX_OPTION}")
+        with torch.device("meta"):  # shapes alone, which take no memory
+            parameters = construct(**options).parameter_count
+        if parameters > MAX_PARAMETERS:
+            raise ValueError(f"it would have {parameters:,} parameters, and the limit is {MAX_PARAMETERS:,}")
+    except (TypeError, ValueError, RuntimeError) as error:
         raise TrackdepthError(f"Cannot build {architecture!r} with the options {options}: {error}") from error
+    return construct(**options)

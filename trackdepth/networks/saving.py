@@ -28,8 +28,7 @@ def save_network(network: Network, path: Path, *, task: str, training: dict[str,
     network = copy.deepcopy(network).cpu().eval()
     model = _trace(network)
     _add_weights(model.graph, network)
-    parameters = sum(parameter.numel() for parameter in network.parameters())
-    header = ModelHeader(network.architecture, network.options, task, parameters, training or {})
+    header = ModelHeader(network.architecture, network.options, task, network.parameter_count, training or {})
     fields = {f"{file.HEADER_KEY}_format": file.FORMAT_VERSION} | asdict(header)
     # Metadata is serialised last, so the value of its last entry ends the file.
     helper.set_model_props(model, {file.HEADER_KEY: json.dumps(fields), file.CHECKSUM_KEY: "0" * file.CHECKSUM_BYTES})
