@@ -52,6 +52,7 @@ def test_each_mistake_gets_one_line_and_writes_nothing(views, tmp_path, capsys):
     cv2.imwrite(str(tmp_path / "one" / "0.png"), rendered_shots()[0][0])
     for source, out, more, message in [
         (views, "taken.json", (), "--overwrite"),
+        (views, "one", ("--overwrite",), "name a file"),
         (views, "absent/rig.json", (), "does not exist"),
         (views, "rig.json", ("--board", "nine"), "as in 9x6"),
         (views / "IR", "rig.json", (), "lacks ir/ or color/"),

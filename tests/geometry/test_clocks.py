@@ -115,3 +115,11 @@ def test_frames_that_do_not_match_the_rig_are_refused_and_the_aligner_goes_on():
     for frame in Discs(0.3).frames(2, 60):
         aligner.push(frame)
     assert aligner.finish().offset_s == pytest.approx(0.3, abs=FRAME_S)
+
+
+def test_rig_of_absurd_size_is_refused_by_the_first_frame_with_no_tables_built(monkeypatch):
+    monkeypatch.delattr("trackdepth.geometry.registration.pixel_rays")
+    huge = td.Camera(8192, 8192, 4000, 4000, 4096, 4096)
+    aligner = td.ClockAligner(td.Rig(huge.resized(640, 640), huge))
+    with pytest.raises(td.TrackdepthError, match="8192x8192"):
+        aligner.push(td.DepthMeasurement(np.ones((576, 640), np.float32), 0.0))

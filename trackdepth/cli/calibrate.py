@@ -37,11 +37,14 @@ def calibrate(
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Find both lenses, and the pose between the cameras, from a checkerboard seen in IR and in colour.
+    """Calibrate a rig from views of a checkerboard.
 
-    SOURCE is a camera or recording that has IR, or a folder with the views in ir/ and color/.
+    It finds both lenses, and the pose between the cameras. SOURCE is a camera or recording that has IR, or a folder
+    with the views in ir/ and color/.
     """
     checkerboard = _parse_board(board, square_mm)
+    if out.is_dir():
+        raise TrackdepthError(f"--out is the folder {out}; name a file, such as {out / 'rig.json'}.")
     refuse_to_overwrite(out, overwrite)
     if not out.parent.is_dir():
         raise TrackdepthError(f"The folder {out.parent} does not exist. Make it, or choose another --out.")

@@ -15,7 +15,7 @@ _GROUPS = ("install", "extra", "camera", "model", "device")
 
 
 def doctor(as_json: JsonOption = False) -> None:
-    """Say which cameras, extras, models and devices are usable, and how to get the rest."""
+    """Say what is usable here, and how to get the rest."""
     probes: dict[str, Callable[[], Iterator[Check]]] = {
         "packages": _packages,
         "torch": _torch,

@@ -16,6 +16,7 @@ from trackdepth.geometry import lens
 
 MAX_SIDE_PX = 8192
 _LARGEST_NUMBER = 1e12
+_BAND_ROWS = 8  # undoing a lens takes many passes, which are quick while they stay in the cache
 _RATIONAL_TERMS = 8
 _OPENCV_TERM_COUNTS = (0, 4, 5, 8, 12, 14)
 
@@ -86,8 +87,10 @@ class Camera:
 @lru_cache(maxsize=4)
 def pixel_rays(camera: Camera) -> np.ndarray:
     """HxWx3 float32, read-only: the point that each pixel sees at a depth of 1."""
-    pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), axis=-1)
-    rays = camera.unproject(pixels).astype(np.float32)
+    rays = np.empty((camera.height, camera.width, 3), np.float32)
+    for top in range(0, camera.height, _BAND_ROWS):
+        band = rays[top : top + _BAND_ROWS]
+        band[:] = camera.unproject(np.stack(np.meshgrid(np.arange(camera.width), top + np.arange(len(band))), axis=-1))
     rays.flags.writeable = False
     return rays
 

@@ -28,6 +28,7 @@ _LONGEST_SPAN_S = 0.25
 _CELLS = 1300
 _CELL_SIDE_PX = 4
 _SURROUND_CELLS = (5, 5)
+_LARGEST_SENSOR_PX = 1920 * 1080  # a rig that claims more is believed only once such a frame has come
 _GREY_NOISE = 4.0  # levels, after shrinking
 _DEPTH_NOISE = 0.025  # as a share of the depth
 
@@ -47,7 +48,8 @@ class ChangeMapper:
         self._rig, self._registration = rig, None
         if rig and not rig.is_aligned:
             self._registration = Registration(rig, self._size)
-            self._registration.depth_to_color(np.zeros(rig.depth.size[::-1]))  # builds its tables before frames come
+            if math.prod(rig.depth.size) <= _LARGEST_SENSOR_PX:  # builds its tables before frames come
+                self._registration.depth_to_color(np.zeros(rig.depth.size[::-1]))
         self._colors = _RecentImages(self._shrink_color, MAX_COLOR_MAPS_PER_S)
         self._depths = _RecentImages(self._shrink_depth, MAX_DEPTH_MAPS_PER_S)
         self.cell_count = math.prod(self._grid) if rig else 1

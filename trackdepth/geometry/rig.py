@@ -111,7 +111,7 @@ def _entries(content: Any, name: str, required: tuple[str, ...]) -> dict[str, An
         raise TrackdepthError(f"{name} is {brief(content)}; it must be an object with {', '.join(required)}.")
     entries = {str(key).lower(): value for key, value in content.items()}
     if missing := [key for key in required if key not in entries]:
-        raise TrackdepthError(f"{name} lacks {', '.join(missing)}; `trackdepth calibrate` writes a whole one.")
+        raise TrackdepthError(f"{name} lacks {', '.join(missing)}. Give a rig file, as `trackdepth calibrate` writes.")
     return entries
 
 

@@ -14,6 +14,7 @@ from trackdepth.geometry.camera import Camera
 from trackdepth.geometry.rig import Rig
 from trackdepth.sources.images import meters_to_units, units_to_meters
 from trackdepth.sources.source import Frame, Source
+from trackdepth.superres import SCALES
 from trackdepth.synthetic.color_sensor import ColorSensor
 from trackdepth.synthetic.depth_sensor import DepthSensor
 from trackdepth.synthetic.renderer import render_geometry, render_infrared, start_renderer
@@ -22,7 +23,7 @@ from trackdepth.synthetic.schedule import Schedule
 from trackdepth.synthetic.setups import SETUPS
 from trackdepth.synthetic.template import load_template
 
-DEPTH_SCALES = (1, 2, 4, 8, 16)
+DEPTH_SCALES = (1, *SCALES)
 SIDE_LIMITS_PX = (8, 4096)
 COLOR_STREAM, DEPTH_STREAM = 1, 2
 IR_OF_WHITE_AT_1_M = 1500
