@@ -7,9 +7,11 @@ import sys
 import pytest
 
 from tests.training.toy_task import ToyTask
+from trackdepth import TrackdepthError
 from trackdepth.cli.app import main
 from trackdepth.models import read_model
 from trackdepth.training import job
+from trackdepth.training.trainer import Budget
 
 pytestmark = pytest.mark.usefixtures("toy_package")
 NEW = ["toy", "--from-scratch", "--steps", "30"]
@@ -84,6 +86,15 @@ def test_existing_model_is_replaced_only_when_asked(out):
     assert train(out, *NEW) == train(out, *NEW, "--resume") == 1
     assert out.read_text() == "precious"
     assert train(out, *NEW, "--overwrite") == 0
+
+
+def test_python_call_takes_plain_strings_and_replaces_nothing_unasked(out):
+    plan = job.Job(model="toy", from_scratch=True, budget=Budget(steps=2), recordings=["1"], held_out=["2"])
+    assert job.train(plan, str(out)).steps == 2
+    with pytest.raises(TrackdepthError, match="already exists"):
+        job.train(plan, out)
+    with pytest.raises(TrackdepthError, match="steps or minutes"):
+        Budget()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 """`trackdepth train`."""
 
-from __future__ import annotations
-
 import json
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,39 +8,52 @@ from typer import Argument, Option
 
 from trackdepth.cli.output import note
 from trackdepth.errors import TrackdepthError
-from trackdepth.models import choose_device, require_torch
+from trackdepth.models import Device, choose_device, require_torch
 
 DEFAULT_MINUTES = 5.0
 DEFAULT_SCENES = 100
 MAX_SCENES = 100_000
+MAX_BATCH_SIZE = 65_536
+MAX_WORKERS = 61  # Windows allows no more
 
 
 def train(
-    model: Annotated[str, Argument(help="A model's name, such as fast or autodepthnet, or a model file.")],
-    out: Annotated[Path, Option(help="The model file to write.")],
-    recordings: Annotated[list[Path] | None, Argument(help="Recordings to train on.")] = None,
+    model: Annotated[str, Argument(metavar="MODEL", help="A model's name, such as fast or autodepthnet, or its file.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The model file to write.")],
+    recordings: Annotated[list[Path] | None, Argument(metavar="RECORDING", help="Recordings to train on.")] = None,
     scenes: Annotated[
         int | None,
         Option(min=0, max=MAX_SCENES, help=f"Synthetic scenes to train on; {DEFAULT_SCENES} if there is no recording."),
     ] = None,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Start from an untrained network.")] = False,
-    option: Annotated[list[str] | None, Option(help="NAME=VALUE for the new network's constructor.")] = None,
-    borrow: Annotated[Path | None, Option(help="A model file whose weights the new network takes if they fit.")] = None,
+    option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="An argument for the new network; repeatable.")
+    ] = None,
+    borrow: Annotated[
+        Path | None, Option(metavar="FILE", help="A model whose weights the new network takes where they fit.")
+    ] = None,
     minutes: Annotated[float | None, Option(help=f"Time to train for; {DEFAULT_MINUTES:g} without --steps.")] = None,
     steps: Annotated[int | None, Option(min=1, help="Steps to train for.")] = None,
-    hold_out: Annotated[list[Path] | None, Option(help="A recording to validate on and not train on.")] = None,
+    hold_out: Annotated[
+        list[Path] | None, Option(metavar="RECORDING", help="Validate on this, and do not train on it; repeatable.")
+    ] = None,
     leave_one_out: Annotated[bool, Option("--leave-one-out", help="First validate on each recording in turn.")] = False,
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint beside --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace --out and its checkpoint.")] = False,
     seed: Annotated[int, Option(min=0, max=2**32, help="Chooses the scenes, first weights and batches.")] = 0,
-    batch_size: Annotated[int | None, Option(min=1, help="Examples a step, in each process.")] = None,
+    batch_size: Annotated[
+        int | None, Option(min=1, max=MAX_BATCH_SIZE, help="Examples a step, in each process.")
+    ] = None,
     learning_rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
-    workers: Annotated[int, Option(min=1, max=61, help="Processes that prepare examples.")] = 1,
-    cache: Annotated[Path | None, Option(help="A folder that keeps rendered scenes for later runs.")] = None,
+    device: Annotated[Device, Option(help="Where to train; auto takes a GPU if there is one.")] = "auto",
+    workers: Annotated[int, Option(min=1, max=MAX_WORKERS, help="Processes that prepare examples.")] = 1,
+    cache: Annotated[Path | None, Option(metavar="DIR", help="Keep rendered scenes here for later runs.")] = None,
     prepare_only: Annotated[bool, Option("--prepare-only", help="Fill --cache, and stop.")] = False,
 ) -> None:
-    """Fine-tune a model, or train a new one, on synthetic scenes or your own recordings."""
+    """Fine-tune a model, or train a new one.
+
+    It learns from synthetic scenes or from your own recordings, which need no annotation.
+    """
     require_torch("Training")
     from trackdepth.training import job as jobs
     from trackdepth.training.processes import joined_processes, process_rank
@@ -71,18 +81,14 @@ def train(
     if prepare_only:
         jobs.fill_cache(job, PrintedProgress())
         return
-    folds = [jobs.fold_path(out, index) for index in range(len(recorded)) if leave_one_out]
-    traces = [path for path in [*folds, *map(jobs.checkpoint_path, [out, *folds])] if path.exists()]
-    _check_writable(out)
-    if not overwrite:
-        _refuse_existing(out, [] if resume else traces)
-    if resume and not traces:
+    jobs.check_output(out, resume=resume, overwrite=overwrite)
+    begun = [jobs.checkpoint_path(out), jobs.fold_path(out, 0), jobs.checkpoint_path(jobs.fold_path(out, 0))]
+    if resume and not any(map(Path.exists, begun)):
         note(f"There is no checkpoint beside {out}, so training starts from the beginning.")
     with joined_processes(job.device):
-        left_out = (
-            list(jobs.leave_one_out(job, out, resume=resume, progress=PrintedProgress())) if leave_one_out else []
-        )
-        jobs.train(job, out, resume=resume, progress=PrintedProgress())
+        how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "progress": PrintedProgress()}
+        left_out = list(jobs.leave_one_out(job, out, **how)) if leave_one_out else []
+        jobs.train(job, out, **how)
         if process_rank() == 0:
             for recording, outcome in left_out:
                 print(f"Left out {recording}")
@@ -98,23 +104,3 @@ def _parse_option(text: str) -> tuple[str, Any]:
         raise TrackdepthError(
             f"--option is {text!r}; give NAME=VALUE with a JSON value, as in cascades=3 or separable=true."
         ) from None
-
-
-def _check_writable(out: Path) -> None:
-    """Find out before training, and not after it."""
-    if out.is_dir():
-        raise TrackdepthError(f"--out is the folder {out}; name a file, such as {out / 'model.onnx'}.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise TrackdepthError(f"Cannot write to {out.parent}: {error.strerror}. Choose another --out.") from error
-
-
-def _refuse_existing(out: Path, traces: list[Path]) -> None:
-    if out.exists():
-        raise TrackdepthError(
-            f"{out} already exists. Add --overwrite, or to train it further give it as MODEL with a new --out."
-        )
-    if traces:
-        raise TrackdepthError(f"{traces[0]} is from an earlier run. Add --resume to continue that, or --overwrite.")

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from trackdepth.engine.holes import fill_holes
 from trackdepth.engine.intake import resize_depth
-from trackdepth.errors import TrackdepthError
+from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.evaluation.footage import registered_pairs
 from trackdepth.motion.view import shrink_image
 from trackdepth.networks.network import Network
@@ -63,7 +63,8 @@ class AutoDepthNetTask(Task):
             pairs = registered_pairs(source)
             clip = _clip((pair.rgb, pair.depth) for pair in islice(pairs, MAX_RECORDED_FRAMES))
             if next(pairs, None):
-                warnings.warn(f"Only the first {MAX_RECORDED_FRAMES} depth frames of {path} are used.", stacklevel=1)
+                message = f"Only the first {MAX_RECORDED_FRAMES} depth frames of {path} are used."
+                warnings.warn(message, TrackdepthWarning, stacklevel=1)
         if len(clip["depth"]) < 2:
             raise TrackdepthError(
                 f"{path} has {len(clip['depth'])} depth frames with colour; training needs 2 or more."

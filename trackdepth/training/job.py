@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +41,8 @@ class Job:
     options: dict[str, Any] = field(default_factory=dict)
     borrow: Path | None = None  # a model file whose weights the new network takes wherever they fit
     scenes: int = 0
-    recordings: Sequence[Path] = ()
-    held_out: Sequence[Path] = ()  # validation uses synthetic scenes if there are none
+    recordings: Sequence[str | Path] = ()
+    held_out: Sequence[str | Path] = ()  # validation uses synthetic scenes if there are none
     seed: int = 0
     batch_size: int | None = None
     learning_rate: float | None = None
@@ -53,9 +55,8 @@ class Job:
             raise TrackdepthError("There is nothing to train on. Give recordings, synthetic scenes, or both.")
         if (self.options or self.borrow) and not self.from_scratch:
             raise TrackdepthError("--option and --borrow describe a new network. Add --from-scratch.")
-        for name, value in (("minutes", self.budget.minutes), ("the learning rate", self.learning_rate)):
-            if value is not None and not 0 < value < math.inf:
-                raise TrackdepthError(f"{name.capitalize()} is {value}; give a number above 0.")
+        if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
+            raise TrackdepthError(f"The learning rate is {self.learning_rate}; give a number above 0.")
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,36 @@ def fold_path(out: Path, index: int) -> Path:
     return out.with_stem(f"{out.stem}-without-{index + 1}")
 
 
-def train(job: Job, out: Path, *, resume: bool = False, progress: Progress | None = None) -> Outcome:
+def check_output(out: Path, *, resume: bool, overwrite: bool) -> None:
+    """Find out before training, and not after it, that the model cannot be written or would replace earlier work."""
+    if out.is_dir():
+        raise TrackdepthError(f"--out is the folder {out}; name a file, such as {out / 'model.onnx'}.")
+    if out.exists() and not overwrite:
+        raise TrackdepthError(
+            f"{out} already exists. Add --overwrite, or to train it further give it as MODEL with a new --out."
+        )
+    if checkpoint_path(out).exists() and not (resume or overwrite):
+        raise TrackdepthError(
+            f"{checkpoint_path(out)} is from an earlier run. Add --resume to continue that, or --overwrite."
+        )
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise TrackdepthError(f"Cannot write to {out.parent}: {error.strerror}. Choose another --out.") from error
+
+
+def train(
+    job: Job,
+    out: str | PathLike[str],
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Outcome:
     """Train, and write the model to `out`. Until then a checkpoint lies beside it, which `resume` continues."""
+    out = Path(out)
+    check_output(out, resume=resume, overwrite=overwrite)
     device = choose_device(job.device, gpu_is_faster=True)
     with joined_processes(device):
         is_first = process_rank() == 0
@@ -103,18 +132,20 @@ def train(job: Job, out: Path, *, resume: bool = False, progress: Progress | Non
 
 
 def leave_one_out(
-    job: Job, out: Path, *, resume: bool = False, progress: Progress | None = None
-) -> Iterator[tuple[Path, Outcome]]:
+    job: Job, out: Path, *, resume: bool = False, overwrite: bool = False, progress: Progress | None = None
+) -> Iterator[tuple[str | Path, Outcome]]:
     """For each recording, train on the others and validate on it. Each of these models is written beside `out`."""
     if len(job.recordings) < 2:
         raise TrackdepthError(f"Leaving one out needs two recordings or more, and got {len(job.recordings)}.")
-    for index, recording in enumerate(job.recordings):
-        path = fold_path(out, index)
+    paths = [fold_path(out, index) for index in range(len(job.recordings))]
+    for path in paths:
+        check_output(path, resume=resume, overwrite=overwrite or resume)
+    for index, (recording, path) in enumerate(zip(job.recordings, paths, strict=True)):
         if resume and path.exists():
             yield recording, Outcome(**read_model(path).header.training)
             continue
         fold = replace(job, recordings=[*job.recordings[:index], *job.recordings[index + 1 :]], held_out=[recording])
-        yield recording, train(fold, path, resume=resume, progress=progress)
+        yield recording, train(fold, path, resume=resume, overwrite=overwrite, progress=progress)
 
 
 def fill_cache(job: Job, progress: Progress | None = None) -> None:
@@ -177,8 +208,8 @@ def _origins(job: Job) -> tuple[list[Origin], list[Origin]]:
     """What this process trains on, which is its share of the scenes and every recording, and what it validates on."""
     share = math.ceil(job.scenes / process_count())
     first = VALIDATION_SCENES + job.seed * SCENES_PER_SEED + process_rank() * share
-    training: list[Origin] = [*job.recordings, *training_seeds(share, first)]
-    return training, [*job.held_out] or [*training_seeds(VALIDATION_SCENES)]
+    training: list[Origin] = [*map(Path, job.recordings), *training_seeds(share, first)]
+    return training, [*map(Path, job.held_out)] or [*training_seeds(VALIDATION_SCENES)]
 
 
 def _prepare(job: Job, task: Task, origins: Sequence[Origin], progress: Progress) -> Iterator[Examples]:

@@ -49,4 +49,4 @@ class PrintedProgress(Progress):
 
 
 def describe_figures(figures: dict[str, float]) -> str:
-    return ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
+    return ", ".join(f"{name} = {value:.4g}" for name, value in figures.items())

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from trackdepth.errors import TrackdepthError
 from trackdepth.networks.network import Network
-from trackdepth.superres.layout import SCALES
+from trackdepth.superres import SCALES
 
 ENTRY_POINT_GROUP = "trackdepth.tasks"
 TASKS = {

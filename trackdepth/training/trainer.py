@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -30,6 +31,11 @@ class Budget:
 
     steps: int | None = None
     minutes: float | None = None
+
+    def __post_init__(self) -> None:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if not given or not all(0 < value < math.inf for value in given.values()):
+            raise TrackdepthError(f"The budget is {given or 'empty'}; give steps or minutes, above 0.")
 
     def share_spent(self, steps: int, seconds: float) -> float:
         return max(steps / self.steps if self.steps else 0, seconds / (60 * self.minutes) if self.minutes else 0)
@@ -62,7 +68,12 @@ class Trainer:
             seeds = np.random.SeedSequence([self._seed, process_rank(), self.steps])
             torch.manual_seed(seeds.generate_state(1).item())
             self._learning_rate.fill_(self._task.learning_rate * learning_rate_factor(spent))
-            loss = step().item()
+            try:
+                loss = step().item()
+            except torch.OutOfMemoryError as error:
+                raise TrackdepthError(
+                    f"A batch of {self._task.batch_size} does not fit in the GPU's memory. Lower --batch-size."
+                ) from error
             self.steps += 1
             self.seconds = agree_on(time.perf_counter() - started, self._device)
             yield loss
