@@ -45,7 +45,7 @@ SdkModelOption = Annotated[
 ProcessingOption = Annotated[Processing, typer.Option(help="Where Microsoft's tracker runs.")]
 MountingOption = Annotated[Mounting, typer.Option(help="How the Kinect is turned, as seen from in front of it.")]
 
-app = typer.Typer(help="Make recordings for Microsoft's Kinect tools, and check its body tracker on synthesized IR.")
+app = typer.Typer(help="Feed Microsoft's Kinect tools and body tracker.")
 
 
 @app.command()
@@ -63,7 +63,10 @@ def export(
     overwrite: OverwriteOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Write a Kinect recording with depth and IR for every colour frame, which Microsoft's own tools open."""
+    """Write a .mkv with depth and IR for every colour frame.
+
+    Microsoft's own tools open it.
+    """
     refuse_to_overwrite(out, overwrite)
     for read in filter(None, (source_arguments.path_or_name, source_arguments.color)):
         if out.exists() and Path(read).expanduser().exists() and out.samefile(Path(read).expanduser()):
@@ -108,7 +111,10 @@ def check(
     mounting: MountingOption = "upright",
     json: JsonOption = False,
 ) -> None:
-    """Run Microsoft's tracker on a recording of a person, and compare its joints on each kind of synthesized IR."""
+    """Compare Microsoft's joints on real and synthesized IR.
+
+    SOURCE is a Kinect's recording of a person.
+    """
     sdk = SdkOptions(folder=k4abt, model=k4abt_model, processing=processing, mounting=mounting)
     with source_arguments.open() as source, progress_bar("Tracking", captures * (len(comparison.KINDS) + 1)) as advance:
         runs = comparison.track_every_kind(source, sdk, captures=captures, age=age, advance=advance)

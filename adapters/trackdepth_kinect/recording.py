@@ -1,5 +1,6 @@
 """Azure Kinect .mkv recordings, read with no SDK."""
 
+import re
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -32,7 +33,7 @@ class _Undecoded(NamedTuple):
 class KinectRecording(Source):
     """Timestamps are the device's clock. A file that was cut gives what it holds, and warns."""
 
-    def __init__(self, path: Path, *, depth_delay: float = 0.0) -> None:
+    def __init__(self, path: Path, *, depth_delay: float = 0.0, depth_only: bool = False) -> None:
         self.path = path
         self._depth_delay = depth_delay
         with open_container(path) as container:
@@ -44,13 +45,13 @@ class KinectRecording(Source):
                 )
             sizes = {title: (track.width, track.height) for title, track in tracks.items()}
             start_ns = container.metadata.get("K4A_START_OFFSET_NS", "0")
-        if not start_ns.isdecimal() or sizes.get("IR", sizes["DEPTH"]) != sizes["DEPTH"]:
+        if not re.fullmatch(r"[0-9]{1,20}", start_ns) or sizes.get("IR", sizes["DEPTH"]) != sizes["DEPTH"]:
             raise TrackdepthError(f"{path} has a damaged header. Copy or record it again.")
         self._start_s = int(start_ns) / 1e9
         depth_mode = mode_of_size(sizes["DEPTH"], DEPTH_MODES)
         color_mode = mode_of_size(sizes["COLOR"], COLOR_MODES) if "COLOR" in sizes else None
         self.rig = calibration_to_rig(attached_calibration(path), depth_mode, color_mode, str(path))
-        self.color_count = None if color_mode else 0
+        self.color_count = None if color_mode and not depth_only else 0
         self.is_truncated = _is_truncated(path)
         if self.is_truncated:
             message = f"{path} was cut short (truncated). Only the frames before the cut are read."
@@ -58,7 +59,7 @@ class KinectRecording(Source):
 
     def __iter__(self) -> Iterator[Frame]:
         with closing(self._colors()) as colors, closing(self._depths()) as depths:
-            images = interleave(colors, depths, self._depth_delay)
+            images = interleave(() if self.color_count == 0 else colors, depths, self._depth_delay)
             yield from filter(None, read_ahead(lambda image: image.decode(), images))
 
     def _colors(self) -> Generator[_Undecoded, None, None]:
@@ -114,9 +115,10 @@ def _picture_to_color(picture: av.VideoFrame, timestamp: float) -> ColorFrame:
 
 
 def _pictures_to_depth(depth: av.VideoFrame, ir: av.VideoFrame | None, timestamp: float) -> DepthMeasurement:
-    if not depth.format.name.startswith("gray16"):
-        raise TrackdepthError(f"The depth track is {depth.format.name}, not 16-bit. Use the file as it was recorded.")
-    return millimeters_to_frame(depth.to_ndarray(), timestamp, ir.to_ndarray(format="gray16le") if ir else None)
+    for picture in filter(None, (depth, ir)):
+        if not picture.format.name.startswith("gray16"):
+            raise TrackdepthError(f"Depth or IR is {picture.format.name}, not 16-bit. Use the file as it was recorded.")
+    return millimeters_to_frame(depth.to_ndarray(), timestamp, ir.to_ndarray() if ir else None)
 
 
 def _is_truncated(path: Path) -> bool:

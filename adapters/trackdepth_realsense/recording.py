@@ -12,6 +12,7 @@ from trackdepth.sources.timing import interleave
 from trackdepth_realsense.images import FrameAssembler, Image, copy_image
 from trackdepth_realsense.sdk import rs
 from trackdepth_realsense.streams import Stream, ir_stream_for, streams_of, streams_to_rig, units_per_meter
+from trackdepth_realsense.trial import check_sdk_survives
 
 _QUEUED_FRAMES = 4
 _POLL_MS = 20
@@ -20,22 +21,23 @@ _POLL_MS = 20
 class RealSenseRecording(Source):
     """Timestamps are the camera's own. The first colour and depth streams are read, and the left infrared one."""
 
-    def __init__(self, path: Path, *, depth_delay: float = 0.0) -> None:
+    def __init__(self, path: Path, *, depth_delay: float = 0.0, depth_only: bool = False) -> None:
         self.path = path
         self._depth_delay = depth_delay
+        check_sdk_survives(path)
         with self._loaded() as playback:
             depths, colors = streams_of(playback, rs.stream.depth), streams_of(playback, rs.stream.color)
             if not depths:
                 raise TrackdepthError(f"{path} has no depth stream. Record with the stereo module switched on.")
             self.rig = streams_to_rig(colors[0] if colors else None, depths[0])
             self.depth_units_per_meter = units_per_meter(depths[0])
-            self.color_count = None if colors else 0
+            self.color_count = None if colors and not depth_only else 0
 
     def __iter__(self) -> Iterator[Frame]:
         # One playback for each, so that either can be read ahead without buffering the other. Sensors that
         # share a playback also lose the frames that are played before the last of them has started.
         with closing(self._play(rs.stream.color)) as colors, closing(self._play(rs.stream.depth)) as depths:
-            yield from interleave(colors, depths, self._depth_delay)
+            yield from interleave(() if self.color_count == 0 else colors, depths, self._depth_delay)
 
     def _play(self, kind: rs.stream) -> Generator[Frame, None, None]:
         with self._loaded() as playback:

@@ -10,6 +10,7 @@ from PIL import Image
 import trackdepth as td
 from tests.scenes import BoxScene
 from trackdepth.cli.app import main
+from trackdepth.cli.panels import SideBySide
 
 SCENE = BoxScene((160, 120), speed=90)
 
@@ -80,6 +81,9 @@ def test_a_truncated_image_is_named_and_what_came_before_is_kept(recording, tmp_
         ("upsample in --out out --size 100x100", "same shape"),
         ("upsample in --out out --size big", "WIDTHxHEIGHT"),
         ("upsample in --out out --model quick", "no model"),
+        ("upsample in --out out.mp4", "--video"),
+        ("upsample in --out out --depth-delay 0.1 --depth-units 1", "millimetres"),
+        ("demo --size 160x90 kinect", "after the demo's name"),
         ("upsample empty --out out", "empty"),
         ("evaluate in --age 0", "ages"),
         ("evaluate in --age 20", "age 20"),
@@ -94,6 +98,14 @@ def test_a_refusal_is_one_line_and_writes_nothing(recording, tmp_path, monkeypat
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "in"]
+
+
+def test_a_large_frames_panels_fit_on_a_screen():
+    depth = np.full((720, 1280), 3, np.float32)
+    depth[:, :400], depth[:, 400:800] = 0, 1
+    picture = SideBySide().draw(td.DepthFrame.from_rgbd(np.zeros((720, 1280, 3), np.uint8), depth, 0), depth == 1)
+    hole, near, far = picture[200, [1280 + 100, 1280 + 300, 1280 + 500]]
+    assert (picture.shape[1], hole.max(), near.argmax(), far.argmax()) == (1920, 0, 0, 2)
 
 
 def test_evaluate_gives_ratios_to_hold(recording, capsys):

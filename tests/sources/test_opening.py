@@ -74,7 +74,9 @@ def test_a_rig_file_replaces_the_recordings_own_and_must_fit(tmp_path):
         (0, {}, "webcam:0"),
         ("empty", {}, "is empty"),
         (".", {}, "is not a recording"),
-        ("recording/rgb.txt", {}, "Give a recording's folder"),
+        ("recording/rgb.txt", {}, "Give that folder, recording"),
+        ("recording/rgb", {}, "Give that folder, recording"),
+        ("notes.txt", {}, "Give a recording's folder"),
         ("synthetic:-1", {}, "whole number"),
         ("recording", {"fps": 30}, "fps does not apply"),
         ("recording", {"depth_delay": 90}, "in seconds"),
@@ -82,11 +84,12 @@ def test_a_rig_file_replaces_the_recordings_own_and_must_fit(tmp_path):
         ("recording", {"rig": CAMERA}, "Rig"),
         ("webcam:0", {"depth_delay": 0.1}, "depth_delay does not apply"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_what_cannot_be_opened_says_why(tmp_path, monkeypatch, name, options, cause):
     monkeypatch.chdir(tmp_path)
     write_tum_folder(tmp_path / "recording")
     (tmp_path / "empty").mkdir()
+    (tmp_path / "notes.txt").touch()
     with pytest.raises(td.TrackdepthError, match=cause):
         td.open_source(name, **options)

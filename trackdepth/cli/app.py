@@ -1,5 +1,7 @@
 """The entry point: finds the command, runs it, and turns what goes wrong into one line."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -8,6 +10,7 @@ from typing import Annotated
 
 import cv2
 import typer
+from numba.core import event
 
 from trackdepth.errors import TrackdepthError
 
@@ -29,15 +32,34 @@ _EXIT_FAILED = 1
 _EXIT_INTERRUPTED = 130
 
 
+class _CompilingNotice(event.Listener):
+    """Tells someone at a terminal, once, why nothing moves."""
+
+    def __init__(self) -> None:
+        self._is_due = sys.stderr.isatty()
+
+    def on_start(self, event: event.Event) -> None:
+        if self._is_due:
+            self._is_due = False
+            _say("note", "Compiling kernels. Only the first run does this.")
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `trackdepth ARGUMENTS` and return its exit status."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:  # The process is the command's own.
+        arguments = sys.argv[1:]
+        # Searching numba's many objects for garbage, now and on the way out, would be a quarter of a short run.
+        gc.freeze()
+        atexit.register(gc.freeze)
     # OpenCV's drivers each complain of a missing camera, which gets one line of ours instead.
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), event.install_listener("numba:compile", _CompilingNotice()):
         warnings.showwarning = lambda message, *origin, **more: _say("warning", message)
         try:
-            _build_app(arguments[0] if arguments else "")(arguments, prog_name="trackdepth")
+            _build_app(arguments[0] if arguments else "")(list(arguments), prog_name="trackdepth")
         except SystemExit as stop:
             return int(stop.code or 0)
         except KeyboardInterrupt:

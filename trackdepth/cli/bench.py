@@ -19,7 +19,7 @@ _SETTINGS = ((None, 0.0), (None, 0.1), (1, 0.0))  # threads, and the depth's del
 
 
 def bench(
-    source: Annotated[str, typer.Argument(metavar="[SOURCE]", help="The footage to time on.")] = "synthetic",
+    source: Annotated[str, typer.Argument(help="The footage to time on.")] = "synthetic",
     size: Annotated[
         list[str] | None, typer.Option(metavar="WxH", help="Repeatable. [default: 480x270, 960x540]")
     ] = None,
@@ -28,7 +28,10 @@ def bench(
     device: DeviceOption = "auto",
     json: JsonOption = False,
 ) -> None:
-    """Time the engine beside Farneback's optical flow, with depth on every eighth colour frame."""
+    """Time the engine on this computer.
+
+    It runs beside Farneback's optical flow, with depth on every eighth colour frame.
+    """
     sizes = [parse_size(text) for text in size or ("480x270", "960x540")]
     with open_source(source) as opened:
         total = min(opened.depth_count or _MOST_PAIRS, _MOST_PAIRS)
@@ -45,8 +48,8 @@ def bench(
     if json:
         print_json({"source": source, "model": model, "runs": runs})
     else:
-        columns = ("Size", "Threads", "Delay ms", "Mean ms", "p99 ms", "fps", "Farneback ms", "Times faster")
-        print_table(columns, map(_row, runs), f"{model} on {source}")
+        columns = ("Size", "Threads", "Delay", "Mean", "p99", "fps", "Farneback", "Faster by")
+        print_table(columns, map(_row, runs), f"{model} on {source}, in ms")
 
 
 def _row(run: dict[str, Any]) -> list[object]:

@@ -29,8 +29,6 @@ from trackdepth.frames import ColorFrame
 
 _VIDEO_FPS = 60  # a quarter of the true speed
 _UNTIMED_FRAMES = 16  # the kernels load or compile during these
-
-
 DEMOS_GROUP = "trackdepth.demos"
 
 app = typer.Typer()
@@ -56,8 +54,13 @@ def demo(
     overwrite: OverwriteOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Make a slow-motion video of 240 fps colour, the sensor's late 30 fps depth and trackdepth's, and score it."""
-    if context.invoked_subcommand:
+    """See it work, with no camera and no download.
+
+    Makes a slow-motion video of 240 fps colour, the sensor's late 30 fps depth and trackdepth's, and scores it.
+    """
+    if name := context.invoked_subcommand:
+        if any(getattr(context.get_parameter_source(option), "name", "") == "COMMANDLINE" for option in context.params):
+            raise TrackdepthError(f"Options go after the demo's name. See `trackdepth demo {name} --help`.")
         return
     from trackdepth.sources.video_writer import VideoWriter
     from trackdepth.synthetic import SyntheticSource
@@ -70,7 +73,7 @@ def demo(
     window = Window("trackdepth") if show else None
     scorer, costs, worst = TruthScorer(), [], (-1.0, np.empty(0))
     with SyntheticSource(seed, size=parse_size(size), duration=seconds) as source:
-        engine, panels = DepthEngine(source.rig, model, device=device), SideBySide(source.rig)
+        engine, panels = DepthEngine(source.rig, model, device=device), SideBySide()
         with (
             VideoWriter(out, _VIDEO_FPS, overwrite=overwrite) as video,
             progress_bar("Rendering", source.color_count) as advance,

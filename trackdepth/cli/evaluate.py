@@ -30,7 +30,10 @@ def evaluate(
     device: DeviceOption = "auto",
     json: JsonOption = False,
 ) -> None:
-    """Score a model on a recording: it gets old depth and new colour, and the new depth is the truth."""
+    """Score a model on a recording.
+
+    It gets old depth and new colour, and the new depth is the truth.
+    """
     with source_arguments.open() as source:
         if source.is_live:
             raise TrackdepthError("A live camera has no end to score. Save a clip with `trackdepth record` first.")

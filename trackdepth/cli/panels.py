@@ -11,12 +11,12 @@ import typer
 from trackdepth.engine.intake import resize_depth
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import DepthFrame
-from trackdepth.geometry.registration import Registration
-from trackdepth.geometry.rig import Rig
 from trackdepth.motion.view import shrink_image
 
 ShowOption = Annotated[bool, typer.Option("--show", help="Also play it in a window; Q stops.")]
 
+_WIDEST_PANEL_PX = 640  # so that three fit on a screen
+_FARTHEST_SHADE = 20  # darker ones would pass for holes
 _RANGE_PERCENTILES = (0.5, 99)
 _NEAR_ROOM = 0.8  # things come nearer than they start
 _CAPTION_HEIGHT = 0.09  # of a panel
@@ -26,21 +26,21 @@ _QUIT_KEYS = (ord("q"), 27)
 class SideBySide:
     """Draws colour, the sensor's last depth and the predicted depth. The first frame fixes the range of colours."""
 
-    def __init__(self, rig: Rig | None) -> None:
-        self._rig = rig
-        self._registration: Registration | None = None
+    def __init__(self) -> None:
         self._range: tuple[float, float] | None = None
+        self._colors = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_TURBO)[..., ::-1].copy()
+        self._colors[0] = 0
 
     def draw(self, frame: DepthFrame, outline: np.ndarray | None = None) -> np.ndarray:
         """`outline` is a mask whose border is drawn over both depths."""
-        size = frame.depth.shape[1], frame.depth.shape[0]
-        measured = frame.measurement.depth
-        if self._rig and not self._rig.is_aligned:
-            self._registration = self._registration or Registration(self._rig, size)
-            measured = self._registration.depth_to_color(measured)
-        depths = [self._paint(resize_depth(measured, size)), self._paint(frame.depth)]
+        height, width = frame.depth.shape
+        size = (
+            (width, height) if width <= _WIDEST_PANEL_PX else (_WIDEST_PANEL_PX, -(-height * _WIDEST_PANEL_PX // width))
+        )
+        depths = [self._paint(resize_depth(depth, size)) for depth in (frame.measured_depth, frame.depth)]
         if outline is not None:
-            borders, _ = cv2.findContours(outline.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            inside = resize_depth(outline.astype(np.uint8), size)
+            borders, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
             for picture in depths:
                 cv2.drawContours(picture, borders, -1, (255, 255, 255))
         captions = ("colour", f"sensor depth, {max(frame.depth_age, 0) * 1000:.0f} ms old", "trackdepth")
@@ -54,9 +54,8 @@ class SideBySide:
             near, far = np.percentile(depth[valid], _RANGE_PERCENTILES)
             self._range = float(near) * _NEAR_ROOM, float(far)
         near, far = self._range or (0.0, 1.0)
-        shades = np.clip((far - depth) * (235 / (far - near)) + 20, 20, 255).astype(np.uint8)
-        painted = cv2.cvtColor(cv2.applyColorMap(shades, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
-        return cv2.bitwise_and(painted, painted, mask=valid.view(np.uint8))
+        shades = (far - depth) * ((255 - _FARTHEST_SHADE) / (far - near)) + _FARTHEST_SHADE
+        return cv2.applyColorMap(shades.clip(_FARTHEST_SHADE, 255).astype(np.uint8) * valid, self._colors)
 
 
 def captioned(panel: np.ndarray, text: str) -> np.ndarray:

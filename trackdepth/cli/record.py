@@ -29,7 +29,10 @@ def record(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a camera, or any other source, to a folder that replays identically. Ctrl-C stops it."""
+    """Save a camera, or any other source, to a folder.
+
+    The folder replays identically. Ctrl-C stops it.
+    """
     if seconds is not None and not seconds > 0:
         raise TrackdepthError(f"--seconds is {seconds}. Give a length above 0.")
     refuse_to_overwrite(out)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +11,7 @@ import numpy as np
 import typer
 
 from trackdepth.cli.engine_options import DeviceOption, ModelOption, ThreadsOption, parse_size
-from trackdepth.cli.output import JsonOption, OverwriteOption, print_json, progress, refuse_to_overwrite
+from trackdepth.cli.output import JsonOption, print_json, progress, refuse_to_overwrite
 from trackdepth.cli.panels import SideBySide
 from trackdepth.cli.source_options import SourceArguments, takes_source
 from trackdepth.engine.engine import DepthEngine
@@ -21,8 +21,11 @@ from trackdepth.geometry.rig import Rig
 from trackdepth.motion.view import shrink_image
 from trackdepth.sources.recorder import Recorder
 from trackdepth.sources.source import Source, check_has_color_and_depth
+from trackdepth.sources.video_writer import VIDEO_SUFFIXES, VideoWriter
 
 _VIDEO_FPS = 30
+_MOST_FRAMES_HELD = 64
+_Prediction = tuple[ColorFrame, DepthFrame | None]
 
 
 @takes_source
@@ -37,33 +40,32 @@ def upsample(
     model: ModelOption = "fast",
     device: DeviceOption = "auto",
     threads: ThreadsOption = None,
-    overwrite: OverwriteOption = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the --video file if it exists.")] = False,
     json: JsonOption = False,
 ) -> None:
-    """Write a recording with a depth frame for every colour frame."""
+    """Write a depth frame for every colour frame."""
+    if out.suffix.lower() in VIDEO_SUFFIXES:
+        raise TrackdepthError(f"--out names a folder, and {out} looks like a video. Give that name to --video.")
     refuse_to_overwrite(out)
+    if video:
+        refuse_to_overwrite(video, overwrite)
     output_size = parse_size(size) if size else None
     started = time.perf_counter()
     with ExitStack() as stack:
         source = stack.enter_context(source_arguments.open())
         check_has_color_and_depth(source)
         engine = DepthEngine(source.rig, model, output_size, device, threads)
-        writer, panels = None, SideBySide(source.rig)
-        if video:
-            from trackdepth.sources.video_writer import VideoWriter
-
-            refuse_to_overwrite(video, overwrite)
         frames = _predictions(source, engine, depth_every)
-        # Nothing is written until a frame has gone through, so that a refused run can simply be repeated.
-        if (first := next(frames, None)) is None:
+        # Nothing is written until depth has gone through, so that a refused run can simply be repeated.
+        if not (held := _until_first_depth(frames)):
             raise TrackdepthError(f"{source_arguments.path_or_name} has no colour frames to predict depth for.")
-        output_size = output_size or (first[0].rgb.shape[1], first[0].rgb.shape[0])
-        if video:
-            writer = stack.enter_context(VideoWriter(video, _VIDEO_FPS, overwrite=overwrite))
+        height, width = held[0][0].rgb.shape[:2]
+        output_size, panels = output_size or (width, height), SideBySide()
+        writer = stack.enter_context(VideoWriter(video, _VIDEO_FPS, overwrite=overwrite)) if video else None
         rig = source.rig and Rig.aligned(source.rig.color.resized(*output_size))
         recorder = stack.enter_context(Recorder(out, rig, depth_units_per_meter=source.depth_units_per_meter))
         before_depth = 0
-        for color, frame in progress(chain([first], frames), "Upsampling", source.color_count):
+        for color, frame in progress(chain(held, frames), "Upsampling", source.color_count):
             before_depth += frame is None
             depth = frame.depth if frame else np.zeros(output_size[::-1], np.float32)
             recorder.write(DepthMeasurement(depth, color.timestamp))
@@ -81,9 +83,16 @@ def upsample(
         print(f"Wrote {written} depth frames to {out} in {seconds:.1f} s.{empty}")
 
 
-def _predictions(
-    source: Source, engine: DepthEngine, depth_every: int
-) -> Iterator[tuple[ColorFrame, DepthFrame | None]]:
+def _until_first_depth(predictions: Iterator[_Prediction]) -> list[_Prediction]:
+    held = []
+    for color, frame in islice(predictions, _MOST_FRAMES_HELD):
+        held.append((color, frame))
+        if frame:
+            break
+    return held
+
+
+def _predictions(source: Source, engine: DepthEngine, depth_every: int) -> Iterator[_Prediction]:
     depth_numbers = count()
     for item in source:
         if isinstance(item, ColorFrame):

@@ -1,7 +1,6 @@
 """Views of a checkerboard for calibration, from folders of images or from any source that has IR."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 from trackdepth.errors import TrackdepthError
 from trackdepth.geometry.calibration import MIN_VIEWS
 from trackdepth.geometry.checkerboard import BoardView, Checkerboard
-from trackdepth.sources.images import IMAGE_SUFFIXES, decode_color, decode_ir
+from trackdepth.sources.images import decode_color, decode_ir, numbered_images, read_image_file
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import paired_frames
 
@@ -30,7 +29,7 @@ class BoardFinder:
 
     def in_folders(self, ir_folder: Path, color_folder: Path) -> Iterator[BoardView]:
         """Images pair by the numbers in their names, as ir_07.png and IMG_7.jpg do, or else by the whole name."""
-        ir_paths, color_paths = _images_by_key(ir_folder), _images_by_key(color_folder)
+        ir_paths, color_paths = numbered_images(ir_folder), numbered_images(color_folder)
         if not ir_paths.keys() & color_paths.keys():
             raise TrackdepthError(
                 f"None of the {len(ir_paths)} images in {ir_folder} pairs with one of the {len(color_paths)} in"
@@ -38,8 +37,8 @@ class BoardFinder:
             )
         for key, ir_path in ir_paths.items():
             if color_path := color_paths.get(key):
-                ir = decode_ir(ir_path.read_bytes(), str(ir_path))
-                rgb = decode_color(color_path.read_bytes(), 0.0, str(color_path)).rgb
+                ir = decode_ir(read_image_file(ir_path), str(ir_path))
+                rgb = decode_color(read_image_file(color_path), 0.0, str(color_path)).rgb
                 if view := self._find(ir_path.stem, ir, rgb):
                     yield view
         self._explain_absence()
@@ -106,13 +105,3 @@ class BoardFinder:
                 f"The {board} shows in {self._counts['in IR']} IR images, but never in the colour beside them."
                 " Keep the whole board in both cameras' view, in focus and well lit."
             )
-
-
-def _images_by_key(folder: Path) -> dict[object, Path]:
-    images: dict[object, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
-            key = tuple(map(int, re.findall(r"[0-9]+", path.stem))) or path.stem.lower()
-            if images.setdefault(key, path) != path:
-                raise TrackdepthError(f"{path} and {images[key]} have the same number. Remove or rename one.")
-    return images

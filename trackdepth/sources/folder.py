@@ -1,6 +1,5 @@
 """Recordings that are a folder of images: TUM-style, which the recorder also writes, and Open3D-style."""
 
-import re
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,7 +10,14 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.frames import DepthMeasurement
 from trackdepth.sources.camera_file import CameraFile, check_depth_units, read_camera_file
 from trackdepth.sources.frame_list import Row, read_frame_list, read_lines
-from trackdepth.sources.images import IMAGE_SUFFIXES, decode_color, decode_depth, decode_ir, units_to_meters
+from trackdepth.sources.images import (
+    decode_color,
+    decode_depth,
+    decode_ir,
+    numbered_images,
+    read_image_file,
+    units_to_meters,
+)
 from trackdepth.sources.read_ahead import read_ahead
 from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame, Source
 from trackdepth.sources.timing import check_fps, interleave
@@ -29,17 +35,19 @@ class _DepthRow(NamedTuple):
 class FolderSource(Source):
     """Images in a folder, decoded ahead on worker threads. It can be iterated again and again."""
 
-    def __init__(self, folder: Path, rows: list[Row | _DepthRow], camera: CameraFile, units_per_meter: float) -> None:
+    def __init__(
+        self, folder: Path, rows: list[Row | _DepthRow], camera: CameraFile, units_per_meter: float, depth_only: bool
+    ) -> None:
         if not rows:
             raise TrackdepthError(f"{folder} holds no frames. Record it again.")
         check_depth_units(units_per_meter)
         self.folder = folder
         self.rig = camera.rig
         self.depth_units_per_meter = units_per_meter
+        self._rows = [row for row in rows if isinstance(row, _DepthRow) or not depth_only]
         self.depth_count = sum(isinstance(row, _DepthRow) for row in rows)
-        self.color_count = len(rows) - self.depth_count
+        self.color_count = len(self._rows) - self.depth_count
         self.has_depth = self.depth_count > 0
-        self._rows = rows
 
     def __iter__(self) -> Iterator[Frame]:
         return read_ahead(self._load, self._rows)
@@ -58,11 +66,15 @@ class FolderSource(Source):
         path = self.folder / filename
         if not path.is_file():
             raise TrackdepthError(f"{path} is listed but missing. Restore it, or remove its line from the list.")
-        return path.read_bytes(), str(path)
+        return read_image_file(path), str(path)
 
 
 def open_tum_folder(
-    folder: Path, *, depth_delay: float | None = None, depth_units_per_meter: float | None = None
+    folder: Path,
+    *,
+    depth_delay: float | None = None,
+    depth_units_per_meter: float | None = None,
+    depth_only: bool = False,
 ) -> FolderSource:
     """rgb.txt, depth.txt and camera.json; a recorder adds ir.txt and arrival.txt."""
     camera = read_camera_file(folder / "camera.json") if (folder / "camera.json").exists() else CameraFile()
@@ -83,11 +95,16 @@ def open_tum_folder(
         rows.sort(key=lambda row: arrival[row.filename])
     else:
         rows = list(interleave(colors, depths, depth_delay or 0.0))
-    return FolderSource(folder, rows, camera, units)
+    return FolderSource(folder, rows, camera, units, depth_only)
 
 
 def open_open3d_folder(
-    folder: Path, *, depth_delay: float = 0.0, depth_units_per_meter: float | None = None, fps: float | None = None
+    folder: Path,
+    *,
+    depth_delay: float = 0.0,
+    depth_units_per_meter: float | None = None,
+    fps: float | None = None,
+    depth_only: bool = False,
 ) -> FolderSource:
     """color/, depth/ and intrinsic.json. By Open3D's rule depth is in millimetres unless the file has depth_scale."""
     if not (folder / "intrinsic.json").exists():
@@ -98,12 +115,14 @@ def open_open3d_folder(
     if fps is None:
         fps = camera.fps or _OPEN3D_FPS
     check_fps(fps)
-    color_files, depth_files = _numbered_images(folder / "color"), _numbered_images(folder / "depth")
+    color_files, depth_files = _numbered_files(folder / "color"), _numbered_files(folder / "depth")
     # Frames pair by number, so a missing file leaves a gap and does not shift the rest.
     steps = {number: step for step, number in enumerate(sorted(color_files.keys() | depth_files.keys()))}
     colors = sorted(Row(steps[number] / fps, name) for number, name in color_files.items())
     depths = sorted(_DepthRow(steps[number] / fps, name) for number, name in depth_files.items())
-    return FolderSource(folder, list(interleave(colors, depths, depth_delay)), camera, depth_units_per_meter)
+    return FolderSource(
+        folder, list(interleave(colors, depths, depth_delay)), camera, depth_units_per_meter, depth_only
+    )
 
 
 def _read_rows(path: Path, was_recorded: bool) -> list[Row]:
@@ -124,13 +143,8 @@ def _read_arrival(path: Path) -> dict[str, int]:
     return {line.strip(): rank for rank, line in enumerate(read_lines(path))} if path.exists() else {}
 
 
-def _numbered_images(folder: Path) -> dict[tuple[int, ...], str]:
-    """Each image's name under the numbers in it, which sort 2 before 10."""
-    images: dict[tuple[int, ...], str] = {}
-    for path in folder.iterdir():
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
-            number = tuple(map(int, re.findall(r"[0-9]+", path.stem)))
-            if number in images:
-                raise TrackdepthError(f"{path} and {images[number]} have the same frame number. Remove one.")
-            images[number] = f"{folder.name}/{path.name}"
-    return images
+def _numbered_files(folder: Path) -> dict[tuple[int, ...], str]:
+    images = numbered_images(folder)
+    if unnumbered := [path for key, path in images.items() if isinstance(key, str) and len(images) > 1]:
+        raise TrackdepthError(f"{unnumbered[0]} has no frame number in its name. Number it, or move it away.")
+    return {key if isinstance(key, tuple) else (): f"{folder.name}/{path.name}" for key, path in images.items()}

@@ -1,20 +1,25 @@
 """Image files to frames. Sizes are checked from the header, before any pixel is decoded."""
 
 import io
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import cv2
 import numpy as np
+from isal import isal_zlib
 from PIL import Image, UnidentifiedImageError
 
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame
 from trackdepth.geometry.camera import MAX_SIDE_PX
+from trackdepth.sources.png import decode_png
 
 NO_READING = 65535  # Some sensors write this where others write 0.
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
+MAX_IMAGE_BYTES = 2**29  # More than the largest image takes with no compression.
 
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
 _COPYABLE_SUFFIXES = {"PNG": ".png", "JPEG": ".jpg"}
@@ -30,7 +35,24 @@ class DecodedColorFrame(ColorFrame):
 
     @property
     def is_unchanged(self) -> bool:
-        return zlib.crc32(np.ascontiguousarray(self.rgb).data) == self.checksum
+        return isal_zlib.crc32(np.ascontiguousarray(self.rgb).data) == self.checksum
+
+
+def read_image_file(path: Path) -> bytes:
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise TrackdepthError(f"{path} is over {MAX_IMAGE_BYTES // 2**20} MB, so it is damaged or is not an image.")
+    return path.read_bytes()
+
+
+def numbered_images(folder: Path) -> dict[tuple[int, ...] | str, Path]:
+    """Each image under the numbers in its name, which sort 2 before 10, or under its name if that has none."""
+    images: dict[tuple[int, ...] | str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
+            key = tuple(map(int, re.findall(r"[0-9]+", path.stem))) or path.stem.lower()
+            if images.setdefault(key, path) != path:
+                raise TrackdepthError(f"{path} and {images[key]} have the same number. Remove or rename one.")
+    return images
 
 
 def check_image_size(size: tuple[int, int], name: str, expected: tuple[int, int] | None = None) -> None:
@@ -48,11 +70,11 @@ def decode_color(encoded: bytes, timestamp: float, name: str, size: tuple[int, i
     with opened_image(encoded, name, size) as image:
         if image.mode.startswith(("I", "F")):
             raise TrackdepthError(f"{name} is not an 8-bit colour image. Are colour and depth swapped?")
-        rgb = np.array(image if image.mode == "RGB" else image.convert("RGB"))
+        rgb = _pixels(image, encoded) if image.mode == "RGB" else np.array(image.convert("RGB"))
         suffix = _COPYABLE_SUFFIXES.get(image.format or "")
     if suffix is None:
         return ColorFrame(rgb, timestamp)
-    return DecodedColorFrame(rgb, timestamp, encoded, suffix, zlib.crc32(rgb.data))
+    return DecodedColorFrame(rgb, timestamp, encoded, suffix, isal_zlib.crc32(rgb.data))
 
 
 def decode_depth(encoded: bytes, name: str, size: tuple[int, int] | None = None) -> np.ndarray:
@@ -61,13 +83,13 @@ def decode_depth(encoded: bytes, name: str, size: tuple[int, int] | None = None)
         if not (image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")):
             kind = "8-bit" if image.mode in ("L", "P") else f"{len(image.getbands())}-channel {image.mode}"
             raise TrackdepthError(f"{name} is {kind}, but depth must be 16-bit with one channel. Export raw depth.")
-        return np.asarray(image).astype(np.uint16, copy=False)
+        return _pixels(image, encoded).astype(np.uint16, copy=False)
 
 
 def decode_ir(encoded: bytes, name: str, size: tuple[int, int] | None = None) -> np.ndarray:
     """HxW uint8 or uint16, as it was stored."""
     with opened_image(encoded, name, size) as image:
-        return np.array(image if image.mode in ("L", "I;16") else image.convert("L"))
+        return _pixels(image, encoded) if image.mode in ("L", "I;16") else np.array(image.convert("L"))
 
 
 def units_to_meters(depth: np.ndarray, units_per_meter: float) -> np.ndarray:
@@ -79,8 +101,8 @@ def units_to_meters(depth: np.ndarray, units_per_meter: float) -> np.ndarray:
 
 def meters_to_units(depth_m: np.ndarray, units_per_meter: float) -> np.ndarray:
     """float32 metres to uint16 units. What 16 bits cannot hold becomes no reading, never a nearer surface."""
-    units = np.rint(depth_m * np.float32(units_per_meter))
-    return np.where((units > 0) & (units < NO_READING), units, 0).astype(np.uint16)
+    units = cv2.addWeighted(depth_m, units_per_meter, depth_m, 0, 0, dtype=cv2.CV_16U)  # scales, rounds, saturates
+    return cv2.threshold(units, NO_READING - 1, 0, cv2.THRESH_TOZERO_INV, units)[1]
 
 
 @contextmanager
@@ -95,3 +117,14 @@ def opened_image(encoded: bytes, name: str, size: tuple[int, int] | None) -> Ite
         raise TrackdepthError(f"{name} is damaged or is not an image. Restore it, or leave that frame out.") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise TrackdepthError(f"{name} is truncated or damaged ({error}). Restore it, or leave it out.") from None
+
+
+def _pixels(image: Image.Image, encoded: bytes) -> np.ndarray:
+    """The usual kinds have quicker decoders than Pillow, which reads the rest and says what is wrong with any."""
+    pixels, shape = None, (image.height, image.width)
+    if image.format == "PNG":
+        dtype = np.dtype(np.uint16 if image.mode == "I;16" else np.uint8)
+        pixels = decode_png(encoded, (*shape, 3) if image.mode == "RGB" else shape, dtype)
+    elif (image.format, image.mode) == ("JPEG", "RGB"):
+        pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    return np.array(image) if pixels is None else pixels

@@ -81,9 +81,9 @@ def _open_one(path_or_name: str | os.PathLike[str], options: dict[str, Any], *, 
     opener, target = _find_opener(path_or_name)
     accepted = list(inspect.signature(opener).parameters)[1:]
     if unknown := sorted(options.keys() - set(accepted)):
-        takes = f"It takes {', '.join(accepted)}" if accepted else "It takes no options"
-        raise TrackdepthError(f"{', '.join(unknown)} does not apply to {path_or_name}. {takes}.")
-    if depth_only and "depth_only" in accepted:  # A camera saves USB bandwidth by leaving its colour off.
+        takes = ", ".join(name for name in accepted if name != "depth_only") or "no options"
+        raise TrackdepthError(f"{', '.join(unknown)} does not apply to {path_or_name}. It takes {takes}.")
+    if depth_only and "depth_only" in accepted:  # A camera saves USB bandwidth, and a recording saves decoding.
         options = options | {"depth_only": True}
     try:
         return opener(target, **options)
@@ -100,13 +100,21 @@ def _find_opener(path_or_name: str | os.PathLike[str]) -> tuple[Opener, str | Pa
     path = Path(path_or_name).expanduser()
     if not path_or_name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an impossible name)
         raise TrackdepthError(
-            f"'{path_or_name}' does not exist. Give a recording's path, or one of: {', '.join(sorted(names))}."
+            f"'{path_or_name}' does not exist. Give a recording's path, or a name such as synthetic or kinect:0 "
+            f"(the names are {', '.join(sorted(names))})."
         )
-    if path.is_dir():
-        return _folder_opener(path), path
+    if path.is_dir() and (opener := _folder_opener(path)):
+        return opener, path
     file_types = _openers(FILE_TYPES_GROUP, _FILE_TYPES)
-    if opener := file_types.get(path.suffix.lower().lstrip(".")):
-        return opener.load(), path
+    if path.is_file() and (point := file_types.get(path.suffix.lower().lstrip("."))):
+        return point.load(), path
+    if _folder_opener(path.parent):
+        raise TrackdepthError(f"{path} is not a recording, but it lies in one. Give that folder, {path.parent}.")
+    if path.is_dir():
+        raise TrackdepthError(
+            f"{path} {'is not a recording' if any(path.iterdir()) else 'is empty'}. A recording's folder holds "
+            "rgb.txt, depth.txt and camera.json (TUM-style), or color/, depth/ and intrinsic.json (Open3D-style)."
+        )
     raise TrackdepthError(
         f"{path} is not a kind of recording that trackdepth reads. "
         f"Give a recording's folder, or a file ending in: {', '.join(sorted(file_types))}."
@@ -118,15 +126,12 @@ def _openers(group: str, built_in: dict[str, str]) -> dict[str, EntryPoint]:
     return added | {name: EntryPoint(name, value, group) for name, value in built_in.items()}
 
 
-def _folder_opener(folder: Path) -> Opener:
+def _folder_opener(folder: Path) -> Opener | None:
     if (folder / "rgb.txt").exists() or (folder / "depth.txt").exists():
         return open_tum_folder
     if (folder / "color").is_dir() and (folder / "depth").is_dir():
         return open_open3d_folder
-    raise TrackdepthError(
-        f"{folder} {'is not a recording' if any(folder.iterdir()) else 'is empty'}. A recording's folder holds "
-        "rgb.txt, depth.txt and camera.json (TUM-style), or color/, depth/ and intrinsic.json (Open3D-style)."
-    )
+    return None
 
 
 def _open_synthetic(seed: str, *, depth_delay: float | None = None) -> Source:

@@ -4,7 +4,7 @@ import os
 from collections import Counter, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 import cv2
 import numpy as np
@@ -16,20 +16,27 @@ from trackdepth.geometry.rig import Rig
 from trackdepth.inputs import checked_color, checked_depth, checked_time
 from trackdepth.sources.camera_file import check_depth_units, write_camera_file
 from trackdepth.sources.images import DecodedColorFrame, meters_to_units
+from trackdepth.sources.png import encode_png
 from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame
 
 ColorFormat = Literal["png", "jpg"]
 
 _WORKERS = min(4, os.cpu_count() or 1)
 _MAX_PENDING_FRAMES = 24
-# OpenCV's PNG defaults (one filter, run-length matching) are its quickest that still compress.
-_ENCODER_OPTIONS = {".png": [], ".jpg": [cv2.IMWRITE_JPEG_QUALITY, 95]}
+_JPEG_OPTIONS = [cv2.IMWRITE_JPEG_QUALITY, 95]
 
 
 class _Image(NamedTuple):
     stream: str
     filename: str
     content: np.ndarray | bytes
+
+    def encoded(self) -> bytes:
+        if isinstance(self.content, bytes):
+            return self.content
+        if self.filename.endswith(".png"):
+            return encode_png(self.content)
+        return cv2.imencode(".jpg", cv2.cvtColor(self.content, cv2.COLOR_RGB2BGR), _JPEG_OPTIONS)[1].tobytes()
 
 
 class Recorder:
@@ -49,7 +56,7 @@ class Recorder:
         color_format: ColorFormat = "png",
     ) -> None:
         check_depth_units(depth_units_per_meter)
-        if f".{color_format}" not in _ENCODER_OPTIONS:
+        if color_format not in get_args(ColorFormat):
             raise TrackdepthError(f"The colour format is {color_format!r}. Choose 'png' or 'jpg'.")
         self.folder = Path(folder)
         self._rig = rig
@@ -117,7 +124,7 @@ class Recorder:
         stem = f"rgb/{self.color_count:06d}"
         if isinstance(frame, DecodedColorFrame) and frame.is_unchanged:
             return _Image("rgb", stem + frame.suffix, frame.encoded)
-        return _Image("rgb", stem + self._color_suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+        return _Image("rgb", stem + self._color_suffix, rgb)
 
     def _depth_images(self, frame: DepthMeasurement) -> list[_Image]:
         depth = checked_depth(frame.depth)
@@ -135,7 +142,8 @@ class Recorder:
     def _store(self, images: list[_Image], timestamp: float, previous: Future[None] | None) -> None:
         try:
             for image in images:
-                self._write_image(self.folder / image.filename, image.content)
+                (self.folder / image.stream).mkdir(exist_ok=True)
+                (self.folder / image.filename).write_bytes(image.encoded())
             if previous is not None:
                 previous.result()  # Keeps the lists in order, and ends them at the first failure.
             # The line in rgb.txt or depth.txt comes last: it is what makes the frame part of the recording.
@@ -148,13 +156,6 @@ class Recorder:
             raise TrackdepthError(
                 f"Cannot write to {self.folder}: {error.strerror}. The frames written before this still open."
             ) from error
-
-    @staticmethod
-    def _write_image(path: Path, content: np.ndarray | bytes) -> None:
-        if isinstance(content, np.ndarray):
-            content = cv2.imencode(path.suffix, content, _ENCODER_OPTIONS[path.suffix])[1].tobytes()
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
 
     def _append(self, name: str, line: str) -> None:
         with (self.folder / name).open("a", encoding="utf-8", newline="\n") as file:

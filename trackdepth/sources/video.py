@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 
@@ -23,6 +24,7 @@ _DECODER_OPTIONS = {"max_pixels": str(MAX_SIDE_PX**2)}
 _ANDROID_CAPTURE_RATE_TAG = "com.android.capture.fps"
 _LEAST_SLOW_MOTION = 1.5
 _NOMINAL_RATE_TOLERANCE = 0.1
+_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 def open_container(path: Path) -> InputContainer:
@@ -62,25 +64,31 @@ class VideoSource(Source):
         return read_ahead(self._convert, self._decode())
 
     def _decode(self) -> Iterator[av.VideoFrame]:
-        last_s = -math.inf
+        last_s, is_damaged = -math.inf, False
         with open_container(self.path) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
+            stream.thread_type = "AUTO"  # The next frames are decoded while the caller works.
             try:
-                for frame in container.decode(stream):
-                    if frame.time is not None and frame.time > last_s:
-                        last_s = frame.time
-                        yield frame
+                for packet in container.demux(stream):
+                    is_damaged |= packet.is_corrupt  # The decoder's threads pass over errors in the last frames.
+                    for frame in packet.decode():
+                        if frame.time is not None and frame.time > last_s:
+                            last_s = frame.time
+                            yield frame
             except av.FFmpegError:
-                if last_s > -math.inf:
-                    message = f"{self.path} is cut or damaged after {last_s:.2f} s. The frames before that were read."
-                    warnings.warn(message, TrackdepthWarning, stacklevel=2)
+                is_damaged = True
         if last_s == -math.inf:
             raise TrackdepthError(f"{self.path} holds no frame that can be decoded. Copy or export it again.")
+        if is_damaged:
+            message = f"{self.path} is cut or damaged. Its frames up to {last_s:.2f} s were read."
+            warnings.warn(message, TrackdepthWarning, stacklevel=2)
 
     def _convert(self, frame: av.VideoFrame) -> ColorFrame:
-        upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-        return ColorFrame(np.ascontiguousarray(upright), frame.time * self._time_scale)
+        rgb = np.ascontiguousarray(frame.to_ndarray(format="rgb24"))
+        if turns := round(frame.rotation / 90) % 4:
+            rgb = cv2.rotate(rgb, _QUARTER_TURNS[turns])
+        return ColorFrame(rgb, frame.time * self._time_scale)
 
 
 def _stored_fps(stream: av.VideoStream) -> float:

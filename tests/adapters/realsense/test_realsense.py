@@ -114,6 +114,19 @@ def test_a_recording_with_no_depth_or_no_content_says_so(tmp_path):
         td.open_source(tmp_path / "empty.bag")
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("import os; os.abort()", "crashed"), ("import time; time.sleep(60)", "hung")]
+)
+def test_a_file_that_would_crash_or_hang_the_sdk_is_refused(recording, tmp_path, monkeypatch, fault, cause):
+    """Which damage does that depends on the SDK's version, so the other process gets a stand-in."""
+    (tmp_path / "pyrealsense2.py").write_text(fault)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    if cause == "hung":
+        monkeypatch.setattr("trackdepth_realsense.trial._LEAST_PATIENCE_S", 0.2)
+    with pytest.raises(td.TrackdepthError, match=cause):
+        td.open_source(recording)
+
+
 def test_a_real_bag(real_data):
     source = td.open_source(real_data / "files/realsense.bag")
     assert sorted(order(source)) == [("c", 360.713523), ("d", 360.815089), ("d", 360.981765)]
