@@ -58,6 +58,7 @@ class Anatomy:
                 kinds.append(_KINDS.get(words[0], _UNKNOWN))
         self.insets_m, self.agilities, self.step_noises_m = np.array(kinds).T.copy()
         self.is_finger = self.anchors >= 0
+        self.is_arm = np.array([name.endswith(("elbow", "wrist")) for name in self.names])
         self.is_trunk = self.agilities <= _KINDS["head"].agility  # with the head
         self.carriers = np.where(self.is_finger, self.anchors, np.arange(len(self.names)))
         self._bone_starts = np.maximum(self.parents, 0)

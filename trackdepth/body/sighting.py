@@ -12,6 +12,9 @@ from trackdepth.frames import DepthFrame
 from trackdepth.geometry.camera import Camera
 
 SEEN_CONFIDENCE = 0.5
+_UNSEEN_CONFIDENCE = 0.2
+_SHAPE_SHARE = 2 / 3  # of an unseen arm's bones; the rest is as the picture has them
+_LEAST_WEIGHT = 1e-3
 _DISTANCES_M = (0.1, 20.0)
 _FARTHEST_OUTSIDE = 10  # picture sizes; a landmark beyond is nonsense
 _SIZE_ERROR_SHARE = 0.3  # of a distance that is told by apparent size
@@ -44,22 +47,17 @@ def sight(found: Landmarks | MetricJoints, timestamp: float, frame: DepthFrame, 
     is_found = (np.abs(pixels) < _FARTHEST_OUTSIDE * max(camera.size)).all(axis=1)
     if not is_found.any():
         return None
-    shape_m = filled_from_parents(shape_m, anatomy)
-    points = np.where(is_found[:, None], np.column_stack([pixels, shape_m[:, 2]]), np.nan)
-    confidences *= is_found
+    pixels[~is_found], confidences[~is_found], shape_m = np.nan, 0, filled_from_parents(shape_m, anatomy)
     if isinstance(found, MetricJoints):
-        distance_m = float(np.median(shape_m[:, 2]))
+        distance_m = float(np.clip(np.median(shape_m[:, 2]), *_DISTANCES_M))
     else:
-        confidences *= np.where(_is_inside(points, camera), 1, SEEN_CONFIDENCE / 2)
         pixels_now = frame.motion.carry_points(pixels[is_found], timestamp)
         distance_m = _distance(pixels_now, shape_m[is_found], anatomy.insets_m[is_found], frame, camera)
-    middles = points - anatomy.bones(points) / 2
-    shown = _is_inside(middles, camera) & (confidences > SEEN_CONFIDENCE) & ~anatomy.is_finger
-    colors = np.full((count, 3), np.nan)
-    colors[shown] = frame.color[middles[shown, 1].astype(int), middles[shown, 0].astype(int)]
-    return Sighting(
-        timestamp, points, shape_m, confidences, float(np.clip(distance_m, *_DISTANCES_M)), colors, names, found
-    )
+        pixels += _unseen_arm_shifts(pixels, shape_m, confidences, distance_m, camera, anatomy)
+        confidences *= np.where(_is_inside(pixels, camera), 1, SEEN_CONFIDENCE / 2)
+    points = np.column_stack([pixels, np.where(is_found, shape_m[:, 2], np.nan)])
+    colors = _bone_colors(pixels, confidences, frame.color, camera, anatomy)
+    return Sighting(timestamp, points, shape_m, confidences, distance_m, colors, names, found)
 
 
 def filled_from_parents(points: np.ndarray, anatomy: Anatomy) -> np.ndarray:
@@ -100,6 +98,41 @@ def _is_inside(points: np.ndarray, camera: Camera) -> np.ndarray:
     return (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height)
 
 
+def _unseen_arm_shifts(
+    pixels: np.ndarray,
+    shape_m: np.ndarray,
+    confidences: np.ndarray,
+    distance_m: float,
+    camera: Camera,
+    anatomy: Anatomy,
+) -> np.ndarray:
+    """How many pixels to move the arms that the detector cannot see, and their hands, toward its own 3D shape.
+
+    In the picture it draws such an arm at any length, and with no perspective. Unseen legs are better left as drawn.
+    """
+    doubts = np.interp(confidences, (_UNSEEN_CONFIDENCE, SEEN_CONFIDENCE), (1, 0)) * anatomy.is_arm
+    if not doubts.any():
+        return np.zeros_like(pixels)
+    middle_m = np.average(shape_m[:, 2], weights=confidences + _LEAST_WEIGHT)
+    z = np.maximum(distance_m + shape_m[:, 2:] - middle_m, _DISTANCES_M[0])
+    misfits_m = np.nan_to_num(anatomy.bones(shape_m - to_rays(pixels, camera) * z))[:, :2]
+    shifts_m = np.zeros_like(pixels)
+    for joint in np.flatnonzero(doubts):
+        shifts_m[joint] = doubts[joint] * (shifts_m[anatomy.parents[joint]] + _SHAPE_SHARE * misfits_m[joint])
+    return (shifts_m * (camera.fx, camera.fy) / z)[anatomy.carriers]
+
+
+def _bone_colors(
+    pixels: np.ndarray, confidences: np.ndarray, rgb: np.ndarray, camera: Camera, anatomy: Anatomy
+) -> np.ndarray:
+    middles = pixels - anatomy.bones(pixels) / 2
+    is_shown = _is_inside(middles, camera) & (confidences > SEEN_CONFIDENCE) & ~anatomy.is_finger
+    x, y = middles[is_shown].astype(int).T
+    colors = np.full((len(pixels), 3), np.nan)
+    colors[is_shown] = rgb[y, x]
+    return colors
+
+
 def _distance(
     pixels: np.ndarray, shape_m: np.ndarray, insets_m: np.ndarray, frame: DepthFrame, camera: Camera
 ) -> float:
@@ -107,8 +140,9 @@ def _distance(
     by_size_m = camera.fx * np.sqrt(shape_m[:, :2].var(axis=0).sum() / max(pixels.var(axis=0).sum(), 1.0))
     depths_m = lift_points(pixels, frame)[:, 2] + insets_m
     if not (has_depth := np.isfinite(depths_m)).any():
-        return float(by_size_m)
+        return float(np.clip(by_size_m, *_DISTANCES_M))
     # Thick parts count most, since they are seldom missed; and so does depth that suits a person of this apparent size.
     misfits = np.log(depths_m / max(by_size_m, _DISTANCES_M[0])) / _SIZE_ERROR_SHARE
     weights = (insets_m + _THINNEST_M) / (1 + misfits**2)
-    return float(np.quantile(depths_m[has_depth], _NEARER_SHARE, weights=weights[has_depth], method="inverted_cdf"))
+    by_depth_m = np.quantile(depths_m[has_depth], _NEARER_SHARE, weights=weights[has_depth], method="inverted_cdf")
+    return float(np.clip(by_depth_m, *_DISTANCES_M))
