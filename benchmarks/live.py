@@ -6,7 +6,6 @@ that has depth.
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -37,11 +36,16 @@ def keep_busy() -> None:
         pass
 
 
-def measure(name: str, clip: LoopedClip, caller: Callable[[], object], **options: object) -> None:
+def polled(live: td.Live) -> Iterator[td.DepthFrame]:
+    while live.is_running:
+        yield live.latest() or live.wait()
+
+
+def measure(name: str, clip: LoopedClip, caller: Callable[[], object], ask: Callable = iter, **options: object) -> None:
     camera, latencies_ms = PacedCamera(clip), []
     with td.Live(camera, **options) as live:
         cpu_s = time.process_time()
-        for frame in live:
+        for frame in ask(live):
             latencies_ms.append((time.perf_counter() - camera.started_at_s - frame.timestamp) * 1000)
             caller()
         cores = (time.process_time() - cpu_s) / (time.perf_counter() - camera.started_at_s)
@@ -65,8 +69,7 @@ def main() -> None:
     measure("threads=2", clip, lambda: None, model=arguments.model, threads=2)
     measure("A caller that sleeps 20 ms a frame", clip, lambda: time.sleep(0.02), model=arguments.model)
     measure("A caller busy in Python for 16 ms a frame", clip, keep_busy, model=arguments.model)
-    sys.setswitchinterval(0.0002)
-    measure("The same, with sys.setswitchinterval(0.0002)", clip, keep_busy, model=arguments.model)
+    measure("The same, asking with latest()", clip, keep_busy, polled, model=arguments.model)
 
 
 if __name__ == "__main__":

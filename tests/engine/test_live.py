@@ -108,10 +108,10 @@ def test_a_recording_is_opened_by_name_and_never_played_early(tmp_path):
 
 def test_repeated_and_late_colour_is_dropped_and_a_reused_buffer_is_safe(camera):
     with td.Live(camera, model="hold") as live:
-        camera.send(depth(0), first := color(0.004), color(0.004), color(0.002))
+        camera.send(depth(0), first := color(0.004), color(0.004), color(0.002), color(-3))
         first.rgb[:] = 0
         assert tuple(live.wait(PATIENCE_S).color[0, 0]) == RED
-        assert live.stats.skipped == 2
+        assert live.stats.skipped == 3
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_repeated_and_late_colour_is_dropped_and_a_reused_buffer_is_safe(camera)
         ([OSError("unplugged")], OSError, "unplugged"),
         ([depth(0, 1500), color(0)], td.TrackdepthError, "millimetres"),
         (["frame"], td.TrackdepthError, "must yield"),
-        ([color(100), color(0)], td.TrackdepthError, "clock went"),
+        ([color(100), *map(color, range(5))], td.TrackdepthError, "clock went"),
     ],
 )
 def test_a_workers_error_is_raised_in_the_caller(camera, items, kind, cause):

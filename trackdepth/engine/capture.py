@@ -14,13 +14,14 @@ from trackdepth.frames import ColorFrame, DepthMeasurement
 from trackdepth.inputs import checked_time
 from trackdepth.sources.source import FrameSource
 
-_CLOCK_RESTART_S = 1.0  # Colour that is this much older than the last is not merely out of order.
+# This many colour frames in a row, each this much older than the newest, are not merely out of order.
+_CLOCK_RESTART_FRAMES, _CLOCK_RESTART_S = 5, 1.0
 
 
 def capture(source: FrameSource, inbox: Inbox, clock: CaptureClock, stop: threading.Event) -> None:
     """Pass frames on as they arrive or fall due, as copies: a source may refill its buffer while the engine works."""
     is_live = getattr(source, "is_live", False)
-    last_s = -math.inf
+    last_s, far_behind = -math.inf, 0
     items = iter(source)
     try:
         for item in items:
@@ -30,13 +31,13 @@ def capture(source: FrameSource, inbox: Inbox, clock: CaptureClock, stop: thread
             elif not isinstance(item, ColorFrame):
                 raise TrackdepthError(f"The source gave {brief(item)}; it must yield ColorFrame and DepthMeasurement.")
             elif (timestamp := checked_time(item.timestamp)) > last_s:
-                color, last_s = ColorFrame(np.array(item.rgb), timestamp), timestamp
+                color, last_s, far_behind = ColorFrame(np.array(item.rgb), timestamp), timestamp, 0
                 if is_live:
                     clock.observe(timestamp)
                 else:
                     clock.wait_until(timestamp, stop)
                 inbox.put_color(color)
-            elif timestamp > last_s - _CLOCK_RESTART_S:
+            elif (far_behind := far_behind + (timestamp < last_s - _CLOCK_RESTART_S)) < _CLOCK_RESTART_FRAMES:
                 inbox.skip_color()
             else:
                 raise TrackdepthError(f"The source's clock went from {last_s} back to {timestamp}; start a new Live.")

@@ -23,6 +23,7 @@ from trackdepth.engine.engine import DepthEngine
 from trackdepth.engine.handover import Inbox, LiveStats, Outbox, Tracked
 from trackdepth.engine.pacing import CaptureClock
 from trackdepth.engine.tracking import Tracking
+from trackdepth.engine.turns import Turns
 from trackdepth.engine.warm_up import live_size, warm_up
 from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame
@@ -61,7 +62,7 @@ class Live:
         if not stall_timeout > 0:
             raise TrackdepthError(f"Got stall_timeout={stall_timeout}; give a number of seconds above 0.")
         self._clock, self._inbox, self._outbox = CaptureClock(), Inbox(), Outbox()
-        self._stop = threading.Event()
+        self._stop, self._turns = threading.Event(), Turns(self._inbox, self._outbox)
         self._error: tuple[BaseException, TracebackType | None] | None = None
         self._is_error_reported = False
         with ExitStack() as owned:
@@ -96,18 +97,19 @@ class Live:
         return self._outbox.stats(self._inbox, self._tracking.detections if self._tracking else 0)
 
     def latest(self) -> DepthFrame | None:
-        """The newest frame, at once: the same one again if there is no newer, and None before the first."""
-        self._raise_error()
-        tracked = self._outbox.latest()
+        """The newest frame, at once: the same one again if there is no newer, and None before the first.
+
+        Only a loop so busy in Python that it has starved the workers is paused here, for up to 8 ms.
+        """
+        tracked = self._newest()
         return tracked.frame if tracked else None
 
     def bodies_at(self, timestamp: float) -> list[Body]:
-        """The newest bodies, at once, moved on to a display time such as `now() + 0.011`. Empty at first."""
+        """The bodies of `latest()`, moved on to a display time such as `now() + 0.011`. Empty at first."""
         timestamp = checked_time(timestamp)
         if self._tracking is None:
             raise TrackdepthError("This Live tracks no bodies; start it with one, as in Live(source, tracker=...).")
-        self._raise_error()
-        tracked = self._outbox.latest()
+        tracked = self._newest()
         return [body.at(timestamp) for body in tracked.bodies] if tracked else []
 
     def wait(self, timeout: float | None = None) -> DepthFrame | None:
@@ -146,6 +148,11 @@ class Live:
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._is_error_reported |= kind is not None  # The caller's own error comes first.
         self.close()
+
+    def _newest(self) -> Tracked | None:
+        self._raise_error()
+        self._turns.give_if_owed()
+        return self._outbox.latest()
 
     def _shut_down(self) -> None:
         self._stop.set()

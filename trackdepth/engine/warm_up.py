@@ -8,6 +8,7 @@ from trackdepth.engine.engine import DepthEngine
 
 _LIVE_SIZE = (480, 270)
 _LIVE_AREA_MARGIN = 1.25
+_LARGEST_CAMERA_PIXELS = 4096 * 3072  # A rig that claims more is taken at its word only once a frame bears it out.
 _WARM_UP_FRAMES = 6
 _WARM_UP_STEP_S = 1 / 240
 
@@ -23,6 +24,8 @@ def warm_up(engine: DepthEngine, size: tuple[int, int] | None) -> None:
     """Run a moving box with late, holed depth through `engine`, which loads its kernels and builds its tables."""
     color_size = engine.rig.color.size if engine.rig else size or _LIVE_SIZE
     depth_size = engine.rig.depth.size if engine.rig else color_size
+    if max(map(math.prod, (color_size, depth_size))) > _LARGEST_CAMERA_PIXELS:
+        return
     for index in range(_WARM_UP_FRAMES):
         if index % 2:
             depth_m = _box(depth_size, index - 1, inside=1.0, outside=3.0).astype(np.float32)
