@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -47,6 +48,13 @@ def test_without_torch_only_the_gpu_and_training_are_refused(model, monkeypatch)
         load_runner(model, device="cuda")
     with pytest.raises(TrackdepthError, match="Training needs torch"):
         require_torch("Training")
+
+
+def test_without_a_driver_torch_is_not_imported_to_look_for_a_gpu(monkeypatch):
+    monkeypatch.delitem(sys.modules, "torch")
+    monkeypatch.setattr("ctypes.CDLL", Mock(side_effect=OSError))
+    monkeypatch.setattr("trackdepth.models.devices.has_gpu", pytest.fail)
+    assert choose_device("auto", gpu_is_faster=True) == "cpu"
 
 
 def test_small_model_loads_neither_torch_nor_onnx(model):

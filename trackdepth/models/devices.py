@@ -1,5 +1,7 @@
 """Where a model runs, and whether what that needs is installed."""
 
+import ctypes
+import sys
 from importlib.util import find_spec
 from typing import Literal, get_args
 
@@ -37,13 +39,21 @@ def choose_device(device: str, *, gpu_is_faster: bool) -> Literal["cpu", "cuda"]
                 'Install a CUDA build of torch and an NVIDIA driver, or use device="cpu".'
             )
         return "cuda"
-    return "cuda" if device == "auto" and gpu_is_faster and has_gpu() else "cpu"
+    return "cuda" if device == "auto" and gpu_is_faster and _may_have_gpu() and has_gpu() else "cpu"
 
 
 def checked_threads(threads: int | None) -> int | None:
     if threads is not None and (not isinstance(threads, int) or threads < 1):
         raise TrackdepthError(f"threads is {threads!r}; give a whole number from 1 up, or None for one per core.")
     return threads
+
+
+def _may_have_gpu() -> bool:
+    """With no NVIDIA driver, it is not worth the second and the 300 MB of importing torch to ask."""
+    try:
+        return "torch" in sys.modules or bool(ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"))
+    except OSError:
+        return False
 
 
 def _missing_packages() -> list[str]:
