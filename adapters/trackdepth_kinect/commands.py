@@ -68,9 +68,7 @@ def export(
     Microsoft's own tools open it.
     """
     refuse_to_overwrite(out, overwrite)
-    for read in filter(None, (source_arguments.path_or_name, source_arguments.color)):
-        if out.exists() and Path(read).expanduser().exists() and out.samefile(Path(read).expanduser()):
-            raise TrackdepthError(f"{out} is the recording that is being read. Choose another name.")
+    source_arguments.refuse_to_replace(out)
     with source_arguments.open() as source:
         factory_calibration(rig := checked_rig(source.rig))
         check_has_color_and_depth(source)

@@ -17,7 +17,7 @@ from trackdepth import ColorFrame, DepthMeasurement, Source, TrackdepthError, Tr
 from trackdepth.sources.read_ahead import read_ahead
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import interleave
-from trackdepth.sources.video import open_container
+from trackdepth.sources.video import open_container, track_size
 from trackdepth_kinect.calibration import calibration_to_rig
 from trackdepth_kinect.images import millimeters_to_frame, mjpg_to_frame
 from trackdepth_kinect.modes import COLOR_MODES, DEPTH_MODES, mode_of_size
@@ -43,7 +43,7 @@ class KinectRecording(Source):
                     f"{path} has no depth track. Record with a depth mode other than OFF or PASSIVE_IR, "
                     f"or open it for its colour alone as video:{path}."
                 )
-            sizes = {title: (track.width, track.height) for title, track in tracks.items()}
+            sizes = {title: track_size(tracks[title], path) for title in tracks.keys() & {"COLOR", "DEPTH", "IR"}}
             start_ns = container.metadata.get("K4A_START_OFFSET_NS", "0")
         if not re.fullmatch(r"[0-9]{1,20}", start_ns) or sizes.get("IR", sizes["DEPTH"]) != sizes["DEPTH"]:
             raise TrackdepthError(f"{path} has a damaged header. Copy or record it again.")

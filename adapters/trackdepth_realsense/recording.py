@@ -2,11 +2,13 @@
 
 import atexit
 import threading
+import time
+import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from trackdepth import Source, TrackdepthError
+from trackdepth import Source, TrackdepthError, TrackdepthWarning
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import interleave
 from trackdepth_realsense.images import FrameAssembler, Image, copy_image
@@ -16,6 +18,8 @@ from trackdepth_realsense.trial import check_sdk_survives
 
 _QUEUED_FRAMES = 4
 _POLL_MS = 20
+_LONGEST_START_S = 2.0
+_END_SLACK_S = 2.0  # The SDK forgets its position at the end, while some frames are still queued.
 
 
 class RealSenseRecording(Source):
@@ -47,10 +51,18 @@ class RealSenseRecording(Source):
             if kind == rs.stream.depth and (ir := ir_stream_for(playback, streams[0])):
                 streams.append(ir)
             assembler = FrameAssembler(self.depth_units_per_meter, has_ir=len(streams) > 1)
+            reached_s = None
             with closing(_Player(playback, streams)) as images:
                 for image in images:
+                    reached_s = max(reached_s or 0.0, playback.get_position() / 1e9)
                     yield from assembler.add(image)
             yield from assembler.flush()
+            # At damage the SDK simply stops.
+            if reached_s is None or reached_s + _END_SLACK_S < playback.get_duration().total_seconds():
+                message = (
+                    f"The {kind.name} in {self.path} ends at {reached_s or 0:.1f} s. The rest is damaged or missing."
+                )
+                warnings.warn(message, TrackdepthWarning, stacklevel=2)
 
     @contextmanager
     def _loaded(self) -> Iterator[rs.playback]:
@@ -77,13 +89,16 @@ class _Player:
         atexit.register(self.close)  # Python cannot exit while the SDK is held back.
 
     def __iter__(self) -> Iterator[Image]:
+        # The status is "stopped" before the SDK's thread has begun, too.
+        has_begun, begun_by_s = False, time.monotonic() + _LONGEST_START_S
         while True:
-            had_ended = self._playback.current_status() == rs.playback_status.stopped
+            was_stopped = self._playback.current_status() == rs.playback_status.stopped
             has_arrived, frame = self._frames.try_wait_for_frame(_POLL_MS)
             if has_arrived:
                 yield copy_image(frame)
-            elif had_ended:
+            elif was_stopped and has_begun:
                 return
+            has_begun |= has_arrived or not was_stopped or time.monotonic() > begun_by_s
 
     def close(self) -> None:
         if self._stopping.is_set():

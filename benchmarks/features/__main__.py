@@ -83,7 +83,8 @@ def print_table(way: str, sizes: list[Size], timings: dict[tuple[str, Size], dic
             growth = max(timing.long_s / timing.short_s for timing in found if timing)
             cells = (cell(way, feature, timing) if timing else "" for timing in found)
             rows.append([name, feature.beside, *cells, f"{growth:.1f}"])
-    print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n")
+    if rows[2:]:
+        print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n")
 
 
 def cell(way: str, feature: Feature, timing: Timing) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.features import library, peers
-from benchmarks.features.inputs import BOARDS, FILMED, MAPS, MKV, PAIRS, SUPERRES_SCALE, Input
+from benchmarks.features.inputs import BOARDS, DB3, FILMED, MAPS, MKV, PAIRS, SUPERRES_SCALE, Input
 
 Job = Callable[[Path, Path], None]
 
@@ -27,6 +27,7 @@ FEATURES = {
     "read a folder": Feature(FILMED, library.read, None, "imread", peers.read_folder),
     "read a video": Feature(FILMED, library.read_video, None, "VideoCapture", peers.read_video),
     "read a .mkv": Feature(MKV, library.read, None, "PyAV, imdecode", peers.read_mkv),
+    "read a .db3": Feature(DB3, library.read, None),
     "read two cameras": Feature(FILMED, library.read_two_cameras, None),
     "record": Feature(
         FILMED, partial(library.record, color_format="png"), _RECORD, "imwrite", partial(peers.record, suffix="png")
@@ -49,7 +50,7 @@ FEATURES = {
     "track to files": Feature(
         FILMED, library.track, "track {input} --out {out}/joints.jsonl --bvh {out}/take.bvh", "MediaPipe", peers.track
     ),
-    "track to VMC": Feature(FILMED, None, "track {input} --vmc {receiver}"),
+    "track to VMC and VRChat": Feature(FILMED, None, "track {input} --vmc {receiver} --vrchat {receiver}"),
     "kinect export": Feature(MKV, library.export_kinect, "kinect export {input} {out}/export.mkv"),
     "vos propagate": Feature(FILMED, library.propagate, _PROPAGATE + " --no-video", "DIS warp", peers.propagate),
     "vos propagate with a video": Feature(FILMED, None, _PROPAGATE),

@@ -1,7 +1,7 @@
 """The inputs, rendered once from a seed that nothing was tuned on, and stored as users would have them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,8 +14,10 @@ from trackdepth_kinect.calibration import calibration_to_rig
 from trackdepth_kinect.modes import COLOR_MODES, DEFAULT_DEPTH_MODE, DEPTH_MODES, mode_named, mode_of_size
 
 import trackdepth as td
+from tests.adapters.realsense.software_camera import SoftwareCamera
 from tests.geometry import boards
 from trackdepth.sources.images import meters_to_units
+from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import paired_frames
 from trackdepth.sources.video_writer import VideoWriter
 from trackdepth.synthetic import LoopedClip, SyntheticSource
@@ -51,7 +53,7 @@ def _clip(size: Size, fps: int) -> LoopedClip:
     return LoopedClip(SyntheticSource(SEED, size=size, duration=_RENDERED_S, color_fps=fps, depth_delay=0))
 
 
-def _frames(clip: LoopedClip, count: int):
+def _frames(clip: LoopedClip, count: int) -> Iterator[Frame]:
     for frame in clip:
         if frame.timestamp > (count - 0.5) / clip.schedule.color_fps:
             return
@@ -111,6 +113,18 @@ def _ideal_kinect() -> bytes:
     return json.dumps({"CalibrationInformation": {"Cameras": cameras}}).encode()
 
 
+class _RealSense(SoftwareCamera):
+    pause_s = 0.5
+
+    def __init__(self, size: Size) -> None:
+        self.size, self._pairs = size, paired_frames(_clip(size, SENSOR_FPS))
+        super().__init__()
+
+    def pictures(self, number: int) -> tuple[np.ndarray, ...]:
+        color, measured = next(self._pairs)
+        return meters_to_units(measured.depth, 4000), cv2.cvtColor(color.rgb, cv2.COLOR_RGB2GRAY), color.rgb.copy()
+
+
 def _write_boards(path: Path, size: Size, count: int) -> None:
     color = boards.camera(*size, 0.65 * size[0], boards.RIG.color.distortion)
     rig, rng = td.Rig(color, boards.RIG.depth, boards.RIG.depth_to_color), np.random.default_rng(SEED)
@@ -125,5 +139,6 @@ def _write_boards(path: Path, size: Size, count: int) -> None:
 FILMED = Input("filmed", 24, FAST_FPS, _write_filmed)
 PAIRS = Input("pairs", 6, SENSOR_FPS, lambda *arguments: _write_folder(*arguments, SENSOR_FPS))
 MKV = Input("kinect.mkv", 12, SENSOR_FPS, _write_mkv, lambda size: size in [mode.size for mode in COLOR_MODES])
+DB3 = Input("realsense.db3", 3, SENSOR_FPS, lambda path, size, count: _RealSense(size).record(path, count))
 MAPS = Input("maps", 3, None, _write_maps)
 BOARDS = Input("boards", 5, None, _write_boards)

@@ -81,6 +81,7 @@ def test_a_truncated_image_is_named_and_what_came_before_is_kept(recording, tmp_
         ("upsample in --out out --size 100x100", "same shape"),
         ("upsample in --out out --size big", "WIDTHxHEIGHT"),
         ("upsample in --out out --model quick", "no model"),
+        ("upsample in --color in/rgb.txt --out out --video in/rgb.txt --overwrite", "being read"),
         ("upsample in --out out.mp4", "--video"),
         ("upsample in --out out --depth-delay 0.1 --depth-units 1", "millimetres"),
         ("demo --size 160x90 kinect", "after the demo's name"),

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from contextlib import ExitStack
+from itertools import chain, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -37,15 +38,23 @@ def record(
         raise TrackdepthError(f"--seconds is {seconds}. Give a length above 0.")
     refuse_to_overwrite(out)
     color_times: list[float] = []
-    with (
-        arguments.open() as source,
-        Recorder(
-            out, source.rig, depth_units_per_meter=source.depth_units_per_meter, color_format="jpg" if jpeg else "png"
-        ) as recorder,
-        progress_bar("Recording", None if seconds else source.color_count) as advance,
-    ):
+    with ExitStack() as stack:
+        source = stack.enter_context(arguments.open())
+        frames = _first_seconds(source, seconds or math.inf)
+        # Nothing is written until a frame has come, so that a refused run can simply be repeated.
+        if (first := next(frames, None)) is None:
+            raise TrackdepthError(f"{arguments.path_or_name} holds no frame that can be read. Record it again.")
+        recorder = stack.enter_context(
+            Recorder(
+                out,
+                source.rig,
+                depth_units_per_meter=source.depth_units_per_meter,
+                color_format="jpg" if jpeg else "png",
+            )
+        )
+        advance = stack.enter_context(progress_bar("Recording", None if seconds else source.color_count))
         try:
-            for frame in _first_seconds(source, seconds or math.inf):
+            for frame in chain([first], frames):
                 recorder.write(frame)
                 if isinstance(frame, ColorFrame):
                     color_times.append(frame.timestamp)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from trackdepth.errors import TrackdepthError
 from trackdepth.sources.opening import open_source
 from trackdepth.sources.source import Source
 
@@ -48,6 +49,13 @@ class SourceArguments:
 
     def open(self) -> Source:
         return open_source(**asdict(self))
+
+    def refuse_to_replace(self, out: Path) -> None:
+        """Not even --overwrite may destroy a file that is being read."""
+        for name in filter(None, (self.path_or_name, self.color)):
+            read = Path(name.removeprefix("video:")).expanduser()
+            if out.exists() and read.exists() and out.samefile(read):
+                raise TrackdepthError(f"{out} is the recording that is being read. Choose another name.")
 
 
 def takes_source(command: Callable[..., None]) -> Callable[..., None]:

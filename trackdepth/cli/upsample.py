@@ -49,6 +49,7 @@ def upsample(
     refuse_to_overwrite(out)
     if video:
         refuse_to_overwrite(video, overwrite)
+        source_arguments.refuse_to_replace(video)
     output_size = parse_size(size) if size else None
     started = time.perf_counter()
     with ExitStack() as stack:

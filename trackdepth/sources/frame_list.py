@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +11,10 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.sources.images import IMAGE_SUFFIXES
 
 MAX_LIST_BYTES = 256 * 2**20  # Some six hours at 240 fps.
-_MAX_LINE_CHARACTERS = 1000
+MAX_LIST_LINES = 10_000_000
+_MAX_LINE_CHARACTERS = 2**16
+_MAX_ROW_CHARACTERS = 1000
+_MAX_TITLE_LINES = 1000
 _SEPARATORS = " \t\u00a0,;|\"'"
 _ROW = re.compile(rf"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?)[{_SEPARATORS}]+([^#]+)(?:#.*)?")
 _SECOND_COLUMN = re.compile(rf"(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})[{_SEPARATORS}]")
@@ -20,11 +25,18 @@ class Row(NamedTuple):
     filename: str
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> Iterator[str]:
+    """Each with its line break, if it has one."""
     if path.stat().st_size > MAX_LIST_BYTES:
         raise TrackdepthError(f"{path} is over {MAX_LIST_BYTES // 2**20} MB, the limit. Split the recording.")
     try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, _MAX_LINE_CHARACTERS), ""), start=1):
+                if number > MAX_LIST_LINES:
+                    raise TrackdepthError(f"{path} has over {MAX_LIST_LINES:,} lines, the limit. Split the recording.")
+                if len(line) == _MAX_LINE_CHARACTERS:
+                    raise _bad_line(path, number, line)
+                yield line
     except UnicodeDecodeError:
         raise TrackdepthError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
@@ -34,18 +46,17 @@ def read_frame_list(path: Path, *, may_be_cut: bool = False) -> list[Row]:
 
     `may_be_cut` forgives an unfinished last line, which a recorder leaves when the disk fills.
     """
-    lines = read_lines(path)
     rows: dict[Row, None] = {}
     title = None
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(read_lines(path), start=1):
         text = line.strip().strip(_SEPARATORS)
         if not text or text.startswith("#"):
             continue
         if row := _parse_row(text):
             rows[row] = None
-        elif may_be_cut and number == len(lines):
+        elif may_be_cut and not line.endswith("\n"):
             break
-        elif rows or any(suffix in text.lower() for suffix in IMAGE_SUFFIXES):
+        elif rows or number > _MAX_TITLE_LINES or any(suffix in text.lower() for suffix in IMAGE_SUFFIXES):
             raise _bad_line(path, number, text)
         else:
             title = number, text
@@ -55,7 +66,7 @@ def read_frame_list(path: Path, *, may_be_cut: bool = False) -> list[Row]:
 
 
 def _parse_row(text: str) -> Row | None:
-    match = _ROW.fullmatch(text) if len(text) <= _MAX_LINE_CHARACTERS else None
+    match = _ROW.fullmatch(text) if len(text) <= _MAX_ROW_CHARACTERS else None
     if match is None:
         return None
     row = Row(float(match[1].replace(",", ".")), match[2].strip(_SEPARATORS).replace("\\", "/"))

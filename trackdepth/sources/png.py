@@ -38,7 +38,7 @@ def decode_png(encoded: bytes, shape: tuple[int, ...], dtype: np.dtype) -> np.nd
     inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)
     try:
         inflated = inflater.decompress(b"".join(_image_data(encoded)), size + 1)
-    except igzip_lib.IsalError:
+    except igzip_lib.IsalError:  # type: ignore[misc]
         return None
     if len(inflated) != size or not inflater.eof:
         return None

@@ -1,5 +1,6 @@
 """Decoding on worker threads, a bounded distance ahead of the reader."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,14 +11,14 @@ from trackdepth.errors import TrackdepthError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORKERS = 2
+CODING_THREADS = min(4, os.cpu_count() or 1)
 _ITEMS_AHEAD = 6
 
 
 def read_ahead(decode: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map(decode, items)`, in order. An error is raised only once everything before it has been yielded."""
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(_WORKERS, thread_name_prefix="trackdepth-decode")
+    pool = ThreadPoolExecutor(CODING_THREADS, thread_name_prefix="trackdepth-decode")
     items = iter(items)
     try:
         while True:

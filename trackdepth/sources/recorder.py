@@ -17,11 +17,11 @@ from trackdepth.inputs import checked_color, checked_depth, checked_time
 from trackdepth.sources.camera_file import check_depth_units, write_camera_file
 from trackdepth.sources.images import DecodedColorFrame, meters_to_units
 from trackdepth.sources.png import encode_png
+from trackdepth.sources.read_ahead import CODING_THREADS
 from trackdepth.sources.source import MILLIMETERS_PER_METER, Frame
 
 ColorFormat = Literal["png", "jpg"]
 
-_WORKERS = min(4, os.cpu_count() or 1)
 _MAX_PENDING_FRAMES = 24
 _JPEG_OPTIONS = [cv2.IMWRITE_JPEG_QUALITY, 95]
 
@@ -66,7 +66,7 @@ class Recorder:
         self._pending: deque[Future[None]] = deque()
         self._is_closed = False
         self._create_folder()
-        self._pool = ThreadPoolExecutor(_WORKERS, thread_name_prefix="trackdepth-record")
+        self._pool = ThreadPoolExecutor(CODING_THREADS, thread_name_prefix="trackdepth-record")
 
     @property
     def color_count(self) -> int:

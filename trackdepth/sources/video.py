@@ -38,6 +38,13 @@ def open_container(path: Path) -> InputContainer:
         ) from error
 
 
+def track_size(track: av.VideoStream, path: Path) -> tuple[int, int]:
+    if not track.width:  # FFmpeg forgets a size that it will not decode.
+        raise TrackdepthError(f"{path} claims no size, or more than {MAX_SIDE_PX} pixels a side. Copy it again.")
+    check_image_size(size := (track.width, track.height), str(path))
+    return size
+
+
 class VideoSource(Source):
     """Colour only. `fps` is the rate at which slow motion was shot; Android phones state it in the file."""
 
@@ -50,7 +57,7 @@ class VideoSource(Source):
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 raise TrackdepthError(f"{path} has no video track that can be decoded. Convert it to H.264.")
-            check_image_size((stream.width, stream.height), str(path))
+            track_size(stream, self.path)
             self.color_count = stream.frames or None
             self._stream_index = stream.index
             stored_fps = _stored_fps(stream)
@@ -85,7 +92,7 @@ class VideoSource(Source):
             warnings.warn(message, TrackdepthWarning, stacklevel=2)
 
     def _convert(self, frame: av.VideoFrame) -> ColorFrame:
-        rgb = np.ascontiguousarray(frame.to_ndarray(format="rgb24"))
+        rgb: np.ndarray = np.ascontiguousarray(frame.to_ndarray(format="rgb24"))
         if turns := round(frame.rotation / 90) % 4:
             rgb = cv2.rotate(rgb, _QUARTER_TURNS[turns])
         return ColorFrame(rgb, frame.time * self._time_scale)

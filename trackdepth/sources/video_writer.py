@@ -53,9 +53,9 @@ class VideoWriter:
             self._stream.height, self._stream.width = even.shape[:2]
             self._stream.pix_fmt = "yuv420p"
             self._stream.codec_context.colorspace = _BT601  # Unless told, players take large pictures for BT.709.
-        frame = av.VideoFrame.from_ndarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
+        yuv: np.ndarray = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
         with self._reporting():
-            self._container.mux(self._stream.encode(frame))
+            self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(yuv, format="yuv420p")))
 
     def close(self) -> None:
         if self._is_closed:

@@ -1,79 +1,17 @@
-"""The real SDK, with its software device in place of the USB one."""
-
+import shutil
+import sqlite3
 import subprocess
 import sys
-import time
+from contextlib import closing
 from itertools import islice
 from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import pytest
 
 import trackdepth as td
+from tests.adapters.realsense.software_camera import RED_IN, SIZE, SoftwareCamera, rs
 from tests.sources.recordings import RED, colors, depths, flat, order
-
-rs = pytest.importorskip("pyrealsense2")
-
-SIZE = (64, 48)
-QUARTER_TURN = [0, 1, 0, -1, 0, 0, 0, 0, 1]
-RED_IN = {
-    rs.format.rgb8: flat(RED, SIZE),
-    rs.format.bgra8: flat((0, 0, 255, 255), SIZE),
-    rs.format.yuyv: cv2.cvtColor(flat(RED, SIZE), cv2.COLOR_RGB2YUV_YUY2),
-}
-
-
-class SoftwareCamera:
-    def __init__(self, color_format=rs.format.rgb8, color_rates=(60,)):
-        self.device, self.color_format = rs.software_device(), color_format
-        self.device.register_info(rs.camera_info.serial_number, "0123456789")
-        self.stereo, self.rgb = self.device.add_sensor("Stereo Module"), self.device.add_sensor("RGB Camera")
-        self.stereo.add_read_only_option(rs.option.depth_units, 0.00025)
-        self.depth = self._add(self.stereo, rs.stream.depth, 0, rs.format.z16, 30)
-        self.ir = self._add(self.stereo, rs.stream.infrared, 1, rs.format.y8, 30)
-        self.colors = {fps: self._add(self.rgb, rs.stream.color, 0, color_format, fps) for fps in color_rates}
-        self.extrinsics = rs.extrinsics()
-        self.extrinsics.rotation, self.extrinsics.translation = QUARTER_TURN, [0.015, 0, 0]
-        for profile in (self.ir, *self.colors.values()):
-            self.depth.register_extrinsics_to(profile, self.extrinsics)
-
-    def send(self, number, kinds="dic"):
-        images = {
-            "d": (self.stereo, self.depth, flat(4000 + number, SIZE, np.uint16)),
-            "i": (self.stereo, self.ir, flat(number, SIZE)),
-            "c": (self.rgb, self.colors.get(60), RED_IN[self.color_format]),
-        }
-        for sensor, profile, pixels in map(images.get, kinds):
-            frame = rs.software_video_frame()
-            frame.pixels, frame.stride, frame.bpp = pixels, pixels.strides[0], pixels.strides[1]
-            frame.timestamp, frame.domain = 1000 + 20 * number, rs.timestamp_domain.hardware_clock
-            frame.frame_number, frame.profile, frame.depth_units = number, profile, 0.00025
-            sensor.on_video_frame(frame)
-
-    def record(self, path, count, with_depth=True):
-        recorder = rs.recorder(str(path), self.device)
-        opened = [(self.rgb, [self.colors[60]]), (self.stereo, [self.depth, self.ir])][: 1 + with_depth]
-        for sensor, profiles in opened:
-            sensor.open(profiles)
-            sensor.start(lambda frame: None)
-        for number in range(count):
-            self.send(number, "dic" if with_depth else "c")
-            time.sleep(0.02)  # The recorder drops what it has no buffer for.
-        for sensor, _ in opened:
-            sensor.stop()
-            sensor.close()
-        del recorder
-        return path
-
-    @staticmethod
-    def _add(sensor, kind, index, pixel_format, fps):
-        lens, stream = rs.intrinsics(), rs.video_stream()
-        (lens.width, lens.height), lens.fx, lens.fy, lens.ppx, lens.ppy = SIZE, 50, 51, 32, 23
-        lens.model, lens.coeffs = rs.distortion.inverse_brown_conrady, [-0.055, 0.065, -0.0007, 0.0005, -0.02]
-        stream.type, stream.index, stream.uid, stream.fmt, stream.fps = kind, index, int(kind), pixel_format, fps
-        (stream.width, stream.height), stream.intrinsics = SIZE, lens
-        return sensor.add_video_stream(stream).as_video_stream_profile()
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +37,16 @@ def test_a_recording_gives_every_frame_with_its_ir(recording):
     assert [frame.depth.max() for frame in depths(frames)] == pytest.approx(1 + np.arange(12) / 4000)
     assert [frame.ir.max() for frame in depths(frames)] == list(range(12))
     assert all(tuple(frame.rgb[0, 0]) == RED for frame in colors(frames))
+
+
+def test_a_playback_that_is_slow_to_start_is_not_taken_to_have_ended(recording, monkeypatch):
+    def answer_first(owner, name, answer):
+        real, answers = getattr(owner, name), [answer]
+        monkeypatch.setattr(owner, name, lambda *arguments: answers.pop() if answers else real(*arguments))
+
+    answer_first(rs.playback, "current_status", rs.playback_status.stopped)
+    answer_first(rs.frame_queue, "try_wait_for_frame", (False, None))
+    assert len(list(td.open_source(recording))) == 24
 
 
 def test_a_recording_can_be_left_half_read_even_at_exit(recording):
@@ -127,6 +75,14 @@ def test_a_file_that_would_crash_or_hang_the_sdk_is_refused(recording, tmp_path,
         td.open_source(recording)
 
 
+def test_frames_that_the_sdk_cannot_read_are_not_dropped_silently(recording, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(recording, tmp_path))) as database, database:
+        database.execute("UPDATE messages SET data = x'00' WHERE timestamp > 0")
+    with pytest.warns(td.TrackdepthWarning, match="damaged or missing"):
+        assert not list(td.open_source(tmp_path / recording.name))
+
+
+@pytest.mark.filterwarnings("error::trackdepth.TrackdepthWarning")
 def test_a_real_bag(real_data):
     source = td.open_source(real_data / "files/realsense.bag")
     assert sorted(order(source)) == [("c", 360.713523), ("d", 360.815089), ("d", 360.981765)]
