@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import av
 import cv2
 import numpy as np
 from trackdepth_kinect import KinectCapture, KinectWriter
@@ -19,7 +20,6 @@ from tests.geometry import boards
 from trackdepth.sources.images import meters_to_units
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import paired_frames
-from trackdepth.sources.video_writer import VideoWriter
 from trackdepth.synthetic import LoopedClip, SyntheticSource
 
 Size = tuple[int, int]
@@ -65,6 +65,8 @@ def _write_folder(path: Path, size: Size, count: int, fps: int = FAST_FPS) -> No
     with td.Recorder(path, clip.rig, color_format="jpg") as recorder:
         for frame in _frames(clip, count):
             recorder.write(frame)
+    for image in path.glob("depth/*"):  # Other tools' PNGs are slower to read than our own.
+        cv2.imwrite(image, cv2.imread(image, cv2.IMREAD_UNCHANGED))
 
 
 def _write_filmed(path: Path, size: Size, count: int) -> None:
@@ -74,11 +76,13 @@ def _write_filmed(path: Path, size: Size, count: int) -> None:
     clip.rig.save(path / "rig.json")
     (path / "masks").mkdir()
     colors = (frame for frame in _frames(clip, count) if isinstance(frame, td.ColorFrame))
-    with VideoWriter(path / "video.mp4", FAST_FPS) as video:
+    with av.open(path / "video.mp4", "w") as video:
+        track = video.add_stream("h264", FAST_FPS, {"preset": "veryfast", "crf": "20"}, width=size[0], height=size[1])
         for index, color in enumerate(colors):
-            video.write(color.rgb)
+            video.mux(track.encode(av.VideoFrame.from_ndarray(color.rgb, format="rgb24")))
             if index % MASK_EVERY == 0:
                 cv2.imwrite(path / f"masks/{index:05d}.png", clip.truth_at(color.timestamp).mask)
+        video.mux(track.encode(None))
 
 
 def _write_maps(path: Path, size: Size, count: int) -> None:
