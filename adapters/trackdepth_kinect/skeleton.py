@@ -3,7 +3,7 @@
 import numpy as np
 
 from trackdepth.body.detector import MetricJoints
-from trackdepth.body.joints import SIDES, Skeleton
+from trackdepth.body.joints import SIDES, Skeleton, parents_along
 from trackdepth.sources.source import MILLIMETERS_PER_METER
 
 _CONFIDENCES = np.array([0.0, 0.3, 0.8, 1.0])  # of its levels: out of range, predicted, observed, and one not yet used
@@ -11,19 +11,16 @@ _CONFIDENCES = np.array([0.0, 0.3, 0.8, 1.0])  # of its levels: out of range, pr
 
 def _parents() -> dict[str, str | None]:
     """In the SDK's order."""
-    parents = {"pelvis": None, "spine": "pelvis", "chest": "spine", "neck": "chest"}
+    parents = {"pelvis": None} | parents_along("pelvis", "spine", "chest", "neck")
     for side in SIDES:
-        parents |= _chain("chest", side, "clavicle", "shoulder", "elbow", "wrist", "hand", "hand_tip")
-        parents |= _chain(f"{side}_wrist", side, "thumb")
+        parents |= parents_along(
+            "chest", "clavicle", "shoulder", "elbow", "wrist", "hand", "hand_tip", prefix=f"{side}_"
+        )
+        parents[f"{side}_thumb"] = f"{side}_wrist"
     for side in SIDES:
-        parents |= _chain("pelvis", side, "hip", "knee", "ankle", "foot")
-    parents |= {"head": "neck", "nose": "head"}
+        parents |= parents_along("pelvis", "hip", "knee", "ankle", "foot", prefix=f"{side}_")
+    parents |= parents_along("neck", "head", "nose")
     return parents | {f"{side}_{part}": "head" for side in SIDES for part in ("eye", "ear")}
-
-
-def _chain(root: str, side: str, *joints: str) -> dict[str, str]:
-    names = [f"{side}_{joint}" for joint in joints]
-    return dict(zip(names, [root, *names], strict=False))
 
 
 SKELETON = Skeleton(_parents())

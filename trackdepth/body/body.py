@@ -39,7 +39,7 @@ class Body:
         if self.orientations_xyzw is not None:
             shapes["orientations_xyzw"] = (count, 4)
         for field, shape in shapes.items():
-            vars(self)[field] = array = np.asarray(getattr(self, field), str if field == "states" else float)
+            vars(self)[field] = array = np.array(getattr(self, field), str if field == "states" else float)
             if array.shape != shape:
                 raise TrackdepthError(f"Got {field} of shape {array.shape} for {count} joints; give {shape}.")
         vars(self)["names"] = tuple(self.names)

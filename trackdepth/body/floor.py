@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from trackdepth.body.lifting import color_camera
 from trackdepth.engine.holes import INVENTED_CONFIDENCE
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import DepthFrame
@@ -92,8 +93,7 @@ def find_floor(frame: DepthFrame, pelvis: ArrayLike | None = None) -> Floor | No
 
 def _patches(frame: DepthFrame) -> tuple[np.ndarray, np.ndarray]:
     """P x N x 3 rays and P x N depths, for each patch that was measured throughout."""
-    if frame.camera is None:
-        raise TrackdepthError("This frame has no intrinsics; give the engine a rig, such as Rig.aligned(camera).")
+    camera = color_camera(frame).resized(*frame.depth.shape[::-1])
     step = max(1, round(math.sqrt(frame.depth.size / _SAMPLED_PIXELS)))
 
     def cut(image: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ def _patches(frame: DepthFrame) -> tuple[np.ndarray, np.ndarray]:
 
     depths = cut(frame.depth)[..., 0]
     is_measured = (depths > 0).all(axis=1) & (cut(frame.confidence).mean(axis=(1, 2)) > INVENTED_CONFIDENCE)
-    return cut(pixel_rays(frame.camera))[is_measured], depths[is_measured]
+    return cut(pixel_rays(camera))[is_measured], depths[is_measured]
 
 
 def _fit_planes(rays: np.ndarray, depths: np.ndarray) -> np.ndarray:

@@ -14,24 +14,26 @@ HAND_JOINTS = ("wrist", *(f"{finger}_{knuckle}" for finger, knuckles in FINGERS.
 _LIMBS = (("neck", "shoulder", "elbow", "wrist"), ("pelvis", "hip", "knee", "ankle", "foot"))
 
 
-def _parents_along(*chain: str) -> dict[str, str | None]:
-    return dict(zip(chain[1:], chain, strict=False))
+def parents_along(root: str, *chain: str, prefix: str = "") -> dict[str, str | None]:
+    """Each joint of a chain, named with `prefix`, as the child of the one before it."""
+    names = [f"{prefix}{joint}" for joint in chain]
+    return dict(zip(names, [root, *names], strict=False))
 
 
 def hand_parents(prefix: str = "") -> dict[str, str | None]:
     """Each finger joint's parent. `prefix` is "left_" or "right_" for a hand on a body."""
     parents: dict[str, str | None] = {}
     for finger, knuckles in FINGERS.items():
-        parents |= _parents_along(f"{prefix}wrist", *(f"{prefix}{finger}_{knuckle}" for knuckle in knuckles))
+        parents |= parents_along(f"{prefix}wrist", *knuckles, prefix=f"{prefix}{finger}_")
     return parents
 
 
 def body_parents() -> dict[str, str | None]:
     """The parent of each joint that every body tracker gives."""
-    parents = {"pelvis": None} | _parents_along("pelvis", "neck", "head", "nose")
+    parents = {"pelvis": None} | parents_along("pelvis", "neck", "head", "nose")
     for side in SIDES:
-        for root, *limb in _LIMBS:
-            parents |= _parents_along(root, *(f"{side}_{joint}" for joint in limb))
+        for limb in _LIMBS:
+            parents |= parents_along(*limb, prefix=f"{side}_")
     return parents
 
 

@@ -67,10 +67,7 @@ class Person:
             confidences = np.where(is_measured, seen, np.minimum(seen, SEEN_CONFIDENCE))
             states = np.where(is_measured, JointState.MEASURED.value, JointState.INFERRED.value)
         turns = self.latest.found.orientations_xyzw if isinstance(self.latest.found, MetricJoints) else None
-        turns = None if turns is None else np.array(turns)
-        return Body(
-            self.id, frame.timestamp, self.names, self._positions.copy(), velocities, confidences, states, turns
-        )
+        return Body(self.id, frame.timestamp, self.names, self._positions, velocities, confidences, states, turns)
 
     def _place(self, frame: DepthFrame, camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Positions, velocities, and which joints are measured."""

@@ -2,17 +2,17 @@
 
 from bisect import bisect_right
 from collections import deque
+from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 from trackdepth.body import kalman
 from trackdepth.body.anatomy import Anatomy
 from trackdepth.body.kalman import POSITION, VELOCITY, VELOCITY_VARIANCE
-from trackdepth.kernels import float32, inlined, kernel
-from trackdepth.motion.fields import flow_at
+from trackdepth.kernels import inlined, kernel
 from trackdepth.motion.history import HISTORY_S
 from trackdepth.motion.snapshot import Motion
-from trackdepth.motion.view import CELL
 
 _DETECTION_NOISE_M = 0.006
 _DOUBTFUL_NOISE_M = 0.008  # more, for a joint that the detector cannot see
@@ -25,7 +25,6 @@ _FLOW_NOISE_M = 0.01  # of the distance travelled in a second, when still
 _FLOW_NOISE_PER_SPEED = 0.012
 _FLOW_DOUBT = 4.0  # flow that is this many deviations from the expected counts half
 _NOT_NAN = 1e9  # NaN is below nothing, and kernels cannot ask isnan
-_NO_FLOW = np.zeros((0, 0, 2), np.float32)
 
 
 class Trail:
@@ -71,17 +70,18 @@ class Trail:
 
     def carry(self, timestamp: float, motion: Motion, pixels_per_m: float) -> None:
         """Move on to `timestamp`: along the motion where there is some, and otherwise at the last speed."""
-        anatomy = self._anatomy
         first = bisect_right(motion.steps, self._now_s, key=lambda step: step.end)
-        spans = [
-            (step.end, step.forward, step.end - step.start) for step in motion.steps[first:] if step.end <= timestamp
-        ]
-        for end_s, flow, flow_s in (*spans, (timestamp, _NO_FLOW, 1.0)):
-            if end_s > self._now_s:
-                _coast(self._now, end_s - self._now_s, anatomy.anchors, anatomy.agilities, pixels_per_m)
-                self._now_s = end_s
-                if flow.size:
-                    _follow(self._now, flow, flow_s, motion.cell_size, self._flow_trust, pixels_per_m)
+        for step in takewhile(lambda step: step.end <= timestamp, motion.steps[first:]):
+            before = self._now[:, :2].copy()
+            after = replace(motion, timestamp=step.end).carry_points(before, since=step.start)
+            self._coast_to(step.end, pixels_per_m)
+            _follow(self._now, before, after, step.end - step.start, motion.color_size, self._flow_trust, pixels_per_m)
+        self._coast_to(timestamp, pixels_per_m)
+
+    def _coast_to(self, timestamp: float, pixels_per_m: float) -> None:
+        if timestamp > self._now_s:
+            _coast(self._now, timestamp - self._now_s, self._anatomy.anchors, self._anatomy.agilities, pixels_per_m)
+            self._now_s = timestamp
 
 
 def _flow_trust(anatomy: Anatomy, confidences: np.ndarray) -> np.ndarray:
@@ -128,26 +128,19 @@ def _detect(rows: np.ndarray, points: np.ndarray, confidences: np.ndarray, pixel
 @kernel
 def _follow(
     rows: np.ndarray,
-    flow: np.ndarray,
+    before: np.ndarray,
+    after: np.ndarray,
     flow_s: float,
-    cell_size: tuple[float, float],
+    size: tuple[int, int],
     trust: np.ndarray,
     pixels_per_m: float,
 ) -> None:
-    """Read each joint's velocity from the flow of the step that it has just coasted through."""
-    cell_width, cell_height = cell_size
+    """Take in the velocities of pixels that the motion has carried from `before` to `after`."""
     for joint in range(len(rows)):
-        row = rows[joint]
-        x, y = row[0] - flow_s * row[VELOCITY], row[1] - flow_s * row[VELOCITY + 1]
-        column, line = (x + 0.5) / cell_width, (y + 0.5) / cell_height
-        if not (trust[joint] > 0 and 0 <= column < flow.shape[1] and 0 <= line < flow.shape[0]):
+        row, x, y = rows[joint], before[joint, 0], before[joint, 1]
+        if not (trust[joint] > 0 and 0 <= x < size[0] and 0 <= y < size[1]):
             continue
-        u, v = flow_at(flow, float32(column - 0.5), float32(line - 0.5))
-        errors = (
-            u * cell_width / (CELL * flow_s) - row[VELOCITY],
-            v * cell_height / (CELL * flow_s) - row[VELOCITY + 1],
-            0.0,
-        )
+        errors = (after[joint, 0] - x) / flow_s - row[VELOCITY], (after[joint, 1] - y) / flow_s - row[VELOCITY + 1], 0.0
         noise = _FLOW_NOISE_M + _FLOW_NOISE_PER_SPEED * _speed(row, pixels_per_m)
         variance = noise**2 / flow_s / trust[joint]
         surprise = (errors[0] ** 2 + errors[1] ** 2) / pixels_per_m**2 / (variance + row[VELOCITY_VARIANCE])
