@@ -10,6 +10,7 @@ from trackdepth.body.joints import SIDES, Skeleton
 from trackdepth.body.lifting import color_camera
 from trackdepth.cli.panels import captioned
 from trackdepth.frames import DepthFrame
+from trackdepth.geometry.camera import pixel_rays
 from trackdepth.motion.view import shrink_image
 
 _HEIGHT_PX = 540
@@ -54,8 +55,11 @@ class SkeletonView:
         if not (np.abs(middles_zy - self._centre_zy) < self._span_m / 2).all():
             self._centre_zy = (low + high)[:0:-1] / 2
             self._span_m = max(_ROOM_ROUND_BODIES * (high - low)[1:].max(), _LEAST_SPAN_M)
-        scene = frame.point_cloud()[::_SCENE_STRIDE_PX, ::_SCENE_STRIDE_PX].reshape(-1, 3)
-        dots = self._side_pixels(scene[(scene[:, 0] > low[0]) & (scene[:, 0] < high[0])]).astype(int)
+        depth = frame.depth[::_SCENE_STRIDE_PX, ::_SCENE_STRIDE_PX]
+        rays = pixel_rays(color_camera(frame).resized(*depth.shape[::-1]))
+        x = rays[..., 0] * depth
+        is_near = (depth > 0) & (x > low[0]) & (x < high[0])
+        dots = self._side_pixels(rays[is_near] * depth[is_near, None]).astype(int)
         dots = dots[((dots >= 0) & (dots < _HEIGHT_PX)).all(axis=1)]
         picture[dots[:, 1], dots[:, 0]] = 110
         for body in bodies:

@@ -2,11 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any, TextIO, TypeVar
 
 import typer
 
@@ -31,7 +33,10 @@ from trackdepth.sources.source import Source, check_has_color_and_depth
 TRACKERS = {point.name: point.load() for point in entry_points(group="trackdepth.trackers")}
 OUTPUTS = [point.load() for point in entry_points(group="trackdepth.outputs")]
 _VIDEO_FPS = 30
+_FRAMES_AHEAD = 6
 _STDOUT = Path("-")
+
+Item = TypeVar("Item")
 
 
 @takes_source
@@ -58,7 +63,7 @@ def track(
     ] = False,
     **options: Any,
 ) -> None:
-    """Track bodies and hands in metres, and write their joints for every colour frame."""
+    """Track bodies and hands in metres, for every colour frame."""
     if tracker not in TRACKERS:
         raise TrackdepthError(f"There is no tracker {tracker!r}; choose from {', '.join(sorted(TRACKERS))}.")
     for path in filter(None, (None if out == _STDOUT else out, video)):
@@ -118,7 +123,19 @@ def _start(
 ) -> Iterator[tuple[DepthFrame, list[Body]]]:
     if is_live:
         return iter(stack.enter_context(Live(source, tracker=tracker, **engine_options)).wait_for_bodies, None)
-    return ((frame, tracker.track(frame)) for frame in DepthEngine(source.rig, **engine_options).run(source))
+    # The engine, the tracker and the outputs each get a thread.
+    engine = DepthEngine(source.rig, threads=1, **engine_options)
+    frames = stack.enter_context(closing(_made_ahead(engine.run(source))))
+    return stack.enter_context(closing(_made_ahead((frame, tracker.track(frame)) for frame in frames)))
+
+
+def _made_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
+    """`items`, made on another thread, a little before they are asked for."""
+    with ThreadPoolExecutor(1, thread_name_prefix="trackdepth-track") as thread:
+        coming = deque(thread.submit(next, items, None) for _ in range(_FRAMES_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, items, None))
+            yield item
 
 
 def _open_lines(path: Path | None, stack: ExitStack) -> TextIO | None:
