@@ -72,6 +72,6 @@ body = _demo("body", BODY_JOINTS, "Make a slow-motion video of a tracked body, a
 hands = _demo(
     "hands",
     tuple(name for side in SIDES for name in HAND_NAMES[side]),
-    "Make a slow-motion video of hands tracked across a room, and score it.",
+    "Make a slow-motion video of tracked hands, and score it.",
     hands=True,
 )

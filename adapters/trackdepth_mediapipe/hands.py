@@ -13,7 +13,6 @@ from trackdepth_mediapipe.results import hands_in
 from trackdepth_mediapipe.skeletons import BODY, BODY_WITH_HANDS, HAND_NAMES, PALM_JOINTS
 
 _CROP_M, _CROP_PX = 0.45, 192
-_CROP_CONFIDENCE = 0.2  # a hand is known to be about there, so a faint one will do
 _LEAST_WRIST_CONFIDENCE = 0.15
 _FARTHEST_WRIST_M = 0.12  # from the pose's; a hand beyond is somebody else's, or the other one
 _WRONG_SIDE_FACTOR = 2
@@ -39,7 +38,7 @@ class HandFinder:
     """Follows the two hands of one person."""
 
     def __init__(self, folder: Folder) -> None:
-        self._landmarkers = {side: Landmarker(HAND, folder, 1, _CROP_CONFIDENCE) for side in SIDES}
+        self._landmarkers = {side: Landmarker(HAND, folder, 1) for side in SIDES}
 
     def find(self, rgb: np.ndarray, pose: Landmarks) -> list[Landmarks]:
         pixels_per_m = _pixels_per_m(pose)

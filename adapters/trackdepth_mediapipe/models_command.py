@@ -35,7 +35,10 @@ def models(
     overwrite: OverwriteOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Download MediaPipe's pose and hand models (17 MB), unless they are there already."""
+    """Download MediaPipe's pose and hand models (17 MB).
+
+    Those that are there already are kept.
+    """
     target = models_folder(folder)
     wanted = [model for model in MODELS if overwrite or not (target / model.file_name).exists()]
     with TemporaryDirectory() as scratch:
