@@ -22,19 +22,21 @@ DEMOS = ROOT / "demos"
 def run(monkeypatch):
     """Runs a demo on `seconds` of a 60 fps scene, and gives the pictures that it showed.
 
-    Esc is pressed after `count` pictures, so that a slow machine sees as many. Space is pressed after `space_at`.
+    Esc is pressed after `count` pictures, or once `until(picture)`, so that a slow machine sees as much.
+    Space is pressed after `space_at`.
     """
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.syspath_prepend(DEMOS)
     make_source = SyntheticSource.__init__
 
-    def run(name, *arguments, count=None, space_at=None, seconds=30):
+    def run(name, *arguments, count=None, until=lambda picture: False, space_at=None, seconds=30):
         pictures = []
 
         def flip():
             pictures.append(pygame.surfarray.pixels3d(pygame.display.get_surface())[::2, ::2].swapaxes(0, 1).copy())
-            if key := {count: pygame.K_ESCAPE, space_at: pygame.K_SPACE}.get(len(pictures)):
+            keys = {count: pygame.K_ESCAPE, space_at: pygame.K_SPACE}
+            if key := pygame.K_ESCAPE if until(pictures[-1]) else keys.get(len(pictures)):
                 pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
 
         monkeypatch.setattr(SyntheticSource, "__init__", partialmethod(make_source, duration=seconds, color_fps=60))
@@ -78,7 +80,7 @@ def test_one_argument_chooses_the_source_and_escape_ends_it(run, tmp_path):
 
 
 def test_body_and_hands(run, mediapipe_models):
-    from_the_side = run("body_and_hands.py", count=15)[-1][:, 240:]
+    from_the_side = run("body_and_hands.py", until=lambda picture: picture[:, 240:].any())[-1][:, 240:]
     assert np.ptp(from_the_side.any(axis=(1, 2)).nonzero()) > 0.5 * len(from_the_side)
 
 
@@ -88,8 +90,11 @@ def test_kinect_ir(run):
 
 
 def test_masks(run):
-    first, *_, last = (np.hsplit(picture, 2)[1] for picture in run("masks.py", count=15))
-    assert share_of("red", first) == 0 and share_of("red", last) > 0.003  # the mask's outline
+    def is_outlined(picture):
+        return share_of("red", np.hsplit(picture, 2)[1]) > 0.003
+
+    first, *_, last = run("masks.py", until=is_outlined, seconds=2)
+    assert is_outlined(last) and not is_outlined(first)
 
 
 def test_the_avatar_is_sent_only_to_an_address_that_is_given(run, mediapipe_models, receiver):
@@ -99,15 +104,25 @@ def test_the_avatar_is_sent_only_to_an_address_that_is_given(run, mediapipe_mode
     assert 1.3 < positions["Head"][1] < 1.8 and abs(min(positions["LeftToes"][1], positions["RightToes"][1])) < 0.15
 
 
-def test_the_game_is_played_and_space_switches_to_the_sensor(run, mediapipe_models, capsys):
-    # At 120 pictures a second, 200 would end just as the first ball after the switch is counted.
-    pictures = run("game.py", count=400, space_at=5, seconds=0.4)
+def test_the_game_is_played_and_space_switches_to_the_sensor(run, mediapipe_models, capsys, monkeypatch):
+    score, seen = re.compile(r"sensor, 30 fps: \d+ of [1-9]"), set()
+
+    class Font(pygame.Font):
+        def render(self, text, *style):
+            seen.update(["a score"] if score.search(text) else [])
+            return super().render(text, *style)
+
+    def has_seen_both(picture):
+        seen.update(["a ball"] if share_of("tomato", picture[::2, ::2]) > 0.001 else [])
+        return len(seen) == 2
+
+    monkeypatch.setattr(pygame, "Font", Font)
+    pictures = run("game.py", until=has_seen_both, space_at=5, seconds=0.4)
     first, last = (
         [share_of(color, picture) for color in ("springgreen", "orange")] for picture in (pictures[4], pictures[-1])
     )
     assert first[0] > first[1] and last[0] < last[1]
-    assert any(share_of("tomato", picture) > 0.001 for picture in pictures[::5])
-    assert re.search(r"sensor, 30 fps: \d+ of [1-9]\d* balls", capsys.readouterr().out)
+    assert len(seen) == 2 and score.search(capsys.readouterr().out)
 
 
 def test_the_sensor_alone_is_slow_and_late():
