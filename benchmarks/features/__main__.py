@@ -10,8 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import warnings
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -51,27 +52,34 @@ def seconds(job: Job, path: Path, label: str) -> float:
     return took_s
 
 
-def measure(name: str, size: Size, ways: list[str], cache: Path) -> dict[str, Timing]:
+def measure(name: str, size: Size, ways: list[str], folder: Path) -> dict[str, Timing]:
     feature = FEATURES[name]
     jobs = {"library": feature.library, "command": feature.command and partial(run_command, feature.command)}
     jobs = {way: job for way, job in jobs.items() if job and way in ways}
     if not jobs or not feature.input.has_size(size):
         return {}
-    short, long = stored_inputs(feature, size, cache)
+    short, long = stored_inputs(feature, size, folder)
     for job in filter(None, (feature.library, feature.peer)):  # compiles the kernels, for the command too
         seconds(job, short, f"{name}, warming up")
     if feature.peer:
         beside_s = seconds(feature.peer, long, f"{name}, {feature.beside}")
     else:
         beside_s = LONGER * feature.input.short_count / feature.input.fps
+    peer_start_s = {"library": 0, "command": start_seconds(feature.peer_imports) if feature.peer else 0}
     return {
-        way: Timing(*(seconds(job, path, f"{name}, {way}") for path in (short, long)), beside_s)
+        way: Timing(*(seconds(job, path, f"{name}, {way}") for path in (short, long)), beside_s + peer_start_s[way])
         for way, job in jobs.items()
     }
 
 
-def stored_inputs(feature: Feature, size: Size, cache: Path) -> list[Path]:
-    return [feature.input.stored(cache, size, feature.input.short_count * times) for times in (1, LONGER)]
+@cache
+def start_seconds(imports: str) -> float:
+    """What a peer would add to its time, as a script of its own."""
+    return min(timeit.repeat(lambda: subprocess.run([sys.executable, "-c", f"import {imports}"]), number=1, repeat=2))
+
+
+def stored_inputs(feature: Feature, size: Size, folder: Path) -> list[Path]:
+    return [feature.input.stored(folder, size, feature.input.short_count * times) for times in (1, LONGER)]
 
 
 def print_table(way: str, sizes: list[Size], timings: dict[tuple[str, Size], dict[str, Timing]]) -> None:

@@ -17,6 +17,7 @@ class Feature(NamedTuple):
     command: str | None
     beside: str = "real time"
     peer: Job | None = None
+    peer_imports: str = "cv2"
 
 
 _RECORD = "record {input}/video.mp4 --out {out}"
@@ -48,7 +49,12 @@ FEATURES = {
         MAPS, library.superres, f"superres {{input}} --out {{out}} --scale {SUPERRES_SCALE}", "bicubic", peers.superres
     ),
     "track to files": Feature(
-        FILMED, library.track, "track {input} --out {out}/joints.jsonl --bvh {out}/take.bvh", "MediaPipe", peers.track
+        FILMED,
+        library.track,
+        "track {input} --out {out}/joints.jsonl --bvh {out}/take.bvh",
+        "MediaPipe",
+        peers.track,
+        "cv2, mediapipe",
     ),
     "track to VMC and VRChat": Feature(FILMED, None, "track {input} --vmc {receiver} --vrchat {receiver}"),
     "kinect export": Feature(MKV, library.export_kinect, "kinect export {input} {out}/export.mkv"),

@@ -6,11 +6,12 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points, version
-from typing import Annotated
+from typing import Annotated, Any
 
 import cv2
 import typer
 from numba.core import event
+from typer.core import TyperGroup
 
 from trackdepth.errors import TrackdepthError
 
@@ -80,7 +81,13 @@ def _build_app(wanted: str) -> typer.Typer:
         commands = {wanted: commands[wanted]}
     elif wanted == "--version":
         commands = {}
+
+    class InOrder(TyperGroup):
+        def list_commands(self, ctx: Any) -> list[str]:
+            return list(commands)  # Typer would list `demo` last, with the other groups.
+
     app = typer.Typer(
+        cls=InOrder,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

@@ -115,11 +115,11 @@ def open_open3d_folder(
     if fps is None:
         fps = camera.fps or _OPEN3D_FPS
     check_fps(fps)
-    color_files, depth_files = _numbered_files(folder / "color"), _numbered_files(folder / "depth")
+    color_files, depth_files = numbered_images(folder / "color"), numbered_images(folder / "depth")
     # Frames pair by number, so a missing file leaves a gap and does not shift the rest.
     steps = {number: step for step, number in enumerate(sorted(color_files.keys() | depth_files.keys()))}
-    colors = sorted(Row(steps[number] / fps, name) for number, name in color_files.items())
-    depths = sorted(_DepthRow(steps[number] / fps, name) for number, name in depth_files.items())
+    colors = sorted(Row(steps[number] / fps, f"color/{path.name}") for number, path in color_files.items())
+    depths = sorted(_DepthRow(steps[number] / fps, f"depth/{path.name}") for number, path in depth_files.items())
     return FolderSource(
         folder, list(interleave(colors, depths, depth_delay)), camera, depth_units_per_meter, depth_only
     )
@@ -141,10 +141,3 @@ def _read_rows(path: Path, was_recorded: bool) -> list[Row]:
 
 def _read_arrival(path: Path) -> dict[str, int]:
     return {line.strip(): rank for rank, line in enumerate(read_lines(path))} if path.exists() else {}
-
-
-def _numbered_files(folder: Path) -> dict[tuple[int, ...], str]:
-    images = numbered_images(folder)
-    if unnumbered := [path for key, path in images.items() if isinstance(key, str) and len(images) > 1]:
-        raise TrackdepthError(f"{unnumbered[0]} has no frame number in its name. Number it, or move it away.")
-    return {key if isinstance(key, tuple) else (): f"{folder.name}/{path.name}" for key, path in images.items()}

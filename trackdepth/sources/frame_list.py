@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from trackdepth.sources.images import IMAGE_SUFFIXES
 
 MAX_LIST_BYTES = 256 * 2**20  # Some six hours at 240 fps.
 MAX_LIST_LINES = 10_000_000
-_MAX_LINE_CHARACTERS = 2**16
 _MAX_ROW_CHARACTERS = 1000
 _MAX_TITLE_LINES = 1000
 _SEPARATORS = " \t\u00a0,;|\"'"
@@ -31,11 +29,9 @@ def read_lines(path: Path) -> Iterator[str]:
         raise TrackdepthError(f"{path} is over {MAX_LIST_BYTES // 2**20} MB, the limit. Split the recording.")
     try:
         with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(partial(file.readline, _MAX_LINE_CHARACTERS), ""), start=1):
+            for number, line in enumerate(file, start=1):
                 if number > MAX_LIST_LINES:
                     raise TrackdepthError(f"{path} has over {MAX_LIST_LINES:,} lines, the limit. Split the recording.")
-                if len(line) == _MAX_LINE_CHARACTERS:
-                    raise _bad_line(path, number, line)
                 yield line
     except UnicodeDecodeError:
         raise TrackdepthError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
@@ -56,7 +52,11 @@ def read_frame_list(path: Path, *, may_be_cut: bool = False) -> list[Row]:
             rows[row] = None
         elif may_be_cut and not line.endswith("\n"):
             break
-        elif rows or number > _MAX_TITLE_LINES or any(suffix in text.lower() for suffix in IMAGE_SUFFIXES):
+        elif (
+            rows
+            or number > _MAX_TITLE_LINES
+            or any(suffix in text[:_MAX_ROW_CHARACTERS].lower() for suffix in IMAGE_SUFFIXES)
+        ):
             raise _bad_line(path, number, text)
         else:
             title = number, text

@@ -44,12 +44,13 @@ def read_image_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def numbered_images(folder: Path) -> dict[tuple[int, ...] | str, Path]:
+def numbered_images(folder: Path) -> dict[tuple[tuple[int, ...], str], Path]:
     """Each image under the numbers in its name, which sort 2 before 10, or under its name if that has none."""
-    images: dict[tuple[int, ...] | str, Path] = {}
+    images: dict[tuple[tuple[int, ...], str], Path] = {}
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
-            key = tuple(map(int, re.findall(r"[0-9]+", path.stem))) or path.stem.lower()
+            numbers = tuple(map(int, re.findall(r"[0-9]+", path.stem)))
+            key = numbers, "" if numbers else path.stem.lower()
             if images.setdefault(key, path) != path:
                 raise TrackdepthError(f"{path} and {images[key]} have the same number. Remove or rename one.")
     return images
