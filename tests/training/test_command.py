@@ -56,7 +56,7 @@ def test_no_recording_is_both_trained_and_validated_on(out, monkeypatch, capsys)
 
     monkeypatch.setattr(job, "prepare_examples", spy)
     assert train(out, *NEW, "1", "2", "3", "4", "--hold-out", "4", "--leave-one-out") == 0
-    assert seen == [["2", "3"], ["1"], ["1", "3"], ["2"], ["1", "2"], ["3"], ["1", "2", "3"], ["4"]]
+    assert seen == [["1"], ["2", "3"], ["2"], ["1", "3"], ["3"], ["1", "2"], ["4"], ["1", "2", "3"]]
     assert capsys.readouterr().out.count("Left out") == 3
 
 

@@ -114,10 +114,11 @@ def train(
         progress = progress if progress and is_first else Progress()
         task, network = _starting_point(job)
         training, validation = _origins(job)
+        # Validation comes first, so that a mistake in it shows before the long wait for the rest.
+        held_out = gather_examples(_prepare(job, task, validation, progress), device)
         trainer = Trainer(
             task, network, gather_examples(_prepare(job, task, training, progress), device), seed=job.seed
         )
-        held_out = gather_examples(_prepare(job, task, validation, progress), device)
         before = trainer.validate(held_out)
         progress.validated(0, before)
         if resume and checkpoint_path(out).exists():
