@@ -56,6 +56,9 @@ def test_a_folder_is_enlarged_file_by_file_and_nothing_is_overwritten_unasked(tm
         ("red.png", "b.png", [], "colour picture"),
         ("cut.png", "b.png", [], "damaged"),
         ("cut.npy", "b.npy", [], "damaged"),
+        ("vast.npy", "b.npy", [], "damaged"),
+        ("wide.npy", "b.npy", [], "wide.npy. Got 9000x1 depth"),
+        ("vast.pgm", "b.npy", [], "claims"),
         ("pickle.npy", "b.npy", [], "not an array of numbers"),
         ("empty", "b", [], "holds no depth maps"),
     ],
@@ -63,6 +66,10 @@ def test_a_folder_is_enlarged_file_by_file_and_nothing_is_overwritten_unasked(tm
 def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, capsys, source, out, options, message):
     np.save(tmp_path / "metres.npy", METRES)
     np.save(tmp_path / "pickle.npy", np.array([[{}]]))
+    np.save(tmp_path / "wide.npy", np.ones((1, 9000)))
+    with (tmp_path / "vast.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (10**9, 10**9)})
+    (tmp_path / "vast.pgm").write_bytes(b"P5 100000 100000 65535 ")
     Image.new("RGB", (8, 8), "red").save(tmp_path / "red.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "red.png").read_bytes()[:50])
     (tmp_path / "cut.npy").write_bytes((tmp_path / "metres.npy").read_bytes()[:300])

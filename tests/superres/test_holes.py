@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from trackdepth.evaluation.enlarging import nearest
-from trackdepth.superres.holes import fill_from_nearest, trim_stairs
+from trackdepth.superres.holes import fill_from_nearest, outline_holes
 
 
 def trimmed(depth, scale):
     enlarged = nearest(depth, scale)
-    trim_stairs(enlarged, depth)
+    outline_holes(enlarged, depth)
     return enlarged
 
 
@@ -18,7 +18,7 @@ def test_each_hole_takes_the_nearest_reading():
 
 
 @pytest.mark.parametrize("turns", range(4))
-@pytest.mark.parametrize("scale", [2, 8])
+@pytest.mark.parametrize("scale", [2, 4])
 def test_a_diagonal_outline_loses_the_tips_of_its_stairs(scale, turns):
     depth = np.rot90(2 * np.tri(6, dtype=np.float32), turns).copy()
     rows, columns = np.indices((6 * scale,) * 2)
@@ -27,8 +27,17 @@ def test_a_diagonal_outline_loses_the_tips_of_its_stairs(scale, turns):
     np.testing.assert_array_equal(trimmed(depth, scale)[inside], np.rot90(expected, turns)[inside])
 
 
-def test_boxes_specks_and_thin_lines_of_hole_are_untouched():
+def test_boxes_specks_and_thin_lines_of_hole_are_untouched_at_small_scales():
     depth = np.ones((16, 16), np.float32)
     depth[1:5, 6:12] = depth[8, 12] = 0
     np.fill_diagonal(depth[7:15, 1:], 0)
     np.testing.assert_array_equal(trimmed(depth, 4), nearest(depth, 4))
+
+
+def test_at_large_scales_a_hole_one_sample_wide_keeps_its_core_and_a_box_its_all():
+    depth = np.tile(np.float32([1, 1, 0, 3, 3, 0, 0, 3]), (4, 1))
+    depth[3] = 1, 0, 1, 3, 3, 3, 3, 3
+    enlarged = trimmed(depth, 16)
+    assert enlarged[8, 32:48].tolist() == [1] * 5 + [0] * 6 + [3] * 5
+    assert not enlarged[:48, 80:112].any()
+    assert enlarged[nearest(depth, 16) > 0].tolist() == nearest(depth, 16)[nearest(depth, 16) > 0].tolist()

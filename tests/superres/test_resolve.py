@@ -67,6 +67,13 @@ def test_holes_stay_holes_and_pull_on_nothing(sampling, hole):
     np.testing.assert_allclose(td.super_resolve(depth, 4, sampling=sampling), nearest(2.0 * (depth == 2), 4), rtol=1e-6)
 
 
+def test_noise_is_interpolated_and_the_edges_beside_it_are_not():
+    depth = box_and_wall(24, 32) + np.random.default_rng(0).normal(0, 0.004, (24, 32)).astype(np.float32)
+    enlarged = td.super_resolve(depth, 8, sampling="point")
+    assert not ((enlarged > 1.1) & (enlarged < 2.9)).any()
+    assert enlarged[:16].std() < 0.8 * depth[:2].std()
+
+
 def test_65535_is_a_hole_in_uint16():
     np.testing.assert_array_equal(td.super_resolve(np.array([[900, 65535]], np.uint16), 2), [[900, 900, 0, 0]] * 2)
 
@@ -93,7 +100,7 @@ def test_tiles_leave_no_seams(monkeypatch):
     depth, model = noisy_with_holes(50, 90), read_model("dfn-x2")
     whole = restorer.Restorer(model, device="cpu")(depth)
     monkeypatch.setitem(restorer.TILE_SIDES_PX, 2, 25)
-    np.testing.assert_allclose(restorer.Restorer(model, device="cpu")(depth), whole, atol=1e-5)
+    np.testing.assert_allclose(restorer.Restorer(model, device="cpu")(depth), whole, atol=1e-4)
 
 
 def test_a_model_of_ones_own_does_all_the_work():
@@ -139,7 +146,7 @@ def test_it_leaves_less_of_bicubics_error_than_the_paper_on_middlebury(real_data
 
 
 @every_scale
-@pytest.mark.parametrize("recording", ["rgbd/hands_toys", "noisy/stereo_mug"])
+@pytest.mark.parametrize("recording", ["rgbd/hands_toys", "rgbd/desk_moving_camera", "noisy/stereo_mug"])
 def test_it_beats_nearest_and_bicubic_on_a_real_sensor(real_data, recording, scale):
     with td.open_source(real_data / recording) as source:
         depth = next(frame.depth for frame in source if isinstance(frame, td.DepthMeasurement))

@@ -1,23 +1,17 @@
 """`trackdepth superres`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 from typer import Argument, Option
 
-from trackdepth.cli.output import OverwriteOption, progress, refuse_to_overwrite
+from trackdepth.cli.engine_options import DeviceOption
+from trackdepth.cli.output import JsonOption, OverwriteOption, print_json, progress, refuse_to_overwrite
 from trackdepth.errors import TrackdepthError
-from trackdepth.models import Device
 from trackdepth.superres import super_resolve
 from trackdepth.superres.files import DEPTH_MAP_SUFFIXES, check_storable, read_depth_map, write_depth_map
 from trackdepth.superres.layout import checked_scale
-
-
-class SamplingChoice(StrEnum):
-    auto = "auto"
-    point = "point"
-    averaged = "averaged"
+from trackdepth.superres.resolve import SamplingChoice
 
 
 def superres(
@@ -26,12 +20,16 @@ def superres(
     scale: Annotated[int, Option(help="2, 4, 8 or 16.")] = 4,
     sampling: Annotated[
         SamplingChoice, Option(help="point for a sensor's depth, averaged for a map shrunk with antialiasing.")
-    ] = SamplingChoice.auto,
+    ] = "auto",
     model: Annotated[str | None, Option(help="A DFN that you trained for this scale.")] = None,
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
+    json: JsonOption = False,
 ) -> None:
-    """Enlarge depth maps with DFN. They keep their unit and their holes."""
+    """Enlarge depth maps with DFN.
+
+    They keep their unit and their holes.
+    """
     checked_scale(scale)
     jobs = [(path, out / path.name) for path in _depth_maps_in(source)] if source.is_dir() else [(source, out)]
     for _, target in jobs:
@@ -40,9 +38,15 @@ def superres(
         depth = read_depth_map(path)
         dtype = depth.dtype
         check_storable(target, dtype)
-        depth = super_resolve(depth, scale, sampling=sampling.value, model=model, device=cast(Device, device))
+        try:
+            depth = super_resolve(depth, scale, sampling=sampling, model=model, device=device)
+        except TrackdepthError as error:
+            raise TrackdepthError(f"Cannot enlarge {path}. {error}") from None
         write_depth_map(target, depth, dtype)
-    print(f"Wrote {out}")
+    if json:
+        print_json({"scale": scale, "files": [target for _, target in jobs]})
+    else:
+        print(f"Wrote {out}")
 
 
 def _depth_maps_in(folder: Path) -> list[Path]:

@@ -21,10 +21,13 @@ def pad(depth: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def find_cells(padded: np.ndarray, min_step_share: float) -> tuple[np.ndarray, np.ndarray]:
-    """Nx2 edges, whose readings differ by more than that share of the nearest, and Mx2 others that touch a hole."""
+def find_cells(padded: np.ndarray, min_step_share: float, min_step: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """Nx2 edges, and Mx2 other cells that touch a hole.
+
+    An edge's readings differ by more than `min_step`, plus `min_step_share` of the nearest.
+    """
     height, width = padded.shape
-    first, ratio = PADDING_PX - 1, float32(1 + min_step_share)
+    first, ratio, step = PADDING_PX - 1, float32(1 + min_step_share), float32(min_step)
     edges, rims = np.empty((padded.size, 2), np.int32), np.empty((padded.size, 2), np.int32)
     edge_count = rim_count = 0
     is_uneven = np.empty(width - 1, np.bool_)
@@ -32,11 +35,12 @@ def find_cells(padded: np.ndarray, min_step_share: float) -> tuple[np.ndarray, n
         above, below = padded[y], padded[y + 1]
         for x in range(width - 1):  # this loop vectorises, and rules out most cells
             a, b, c, d = above[x], above[x + 1], below[x], below[x + 1]
-            is_uneven[x] = max(max(a, b), max(c, d)) > ratio * min(min(a, b), min(c, d))
+            near, far = min(min(a, b), min(c, d)), max(max(a, b), max(c, d))
+            is_uneven[x] = far > (ratio * near + step if near > 0 else near)
         for x in range(first, width - PADDING_PX):
             if is_uneven[x]:
                 near, far = _extremes(padded, y, x)
-                if far > ratio * near:
+                if far > ratio * near + step:
                     edges[edge_count, 0], edges[edge_count, 1] = y, x
                     edge_count += 1
                 else:

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 
 from trackdepth.errors import TrackdepthError
-from trackdepth.sources.images import NO_READING, opened_image
+from trackdepth.sources.images import NO_READING, opened_image, read_image_file
+from trackdepth.sources.png import encode_png
 
 DEPTH_MAP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
 
@@ -17,9 +18,9 @@ def read_depth_map(path: Path) -> np.ndarray:
     if path.suffix.lower() == ".npy":
         try:
             return np.lib.format.open_memmap(path, mode="r")  # mapped, so that its size can be checked first
-        except (ValueError, EOFError) as error:
+        except (ValueError, EOFError, OverflowError) as error:
             raise TrackdepthError(f"{path} is damaged or not an array of numbers ({error}). Save it again.") from None
-    with opened_image(path.read_bytes(), str(path), None) as image:
+    with opened_image(read_image_file(path), str(path), None) as image:
         if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM"):
             return np.asarray(image).astype(np.uint16)
         if image.mode in ("L", "I", "F"):
@@ -41,13 +42,15 @@ def check_storable(path: Path, dtype: np.dtype) -> None:
 
 def write_depth_map(path: Path, depth: np.ndarray, dtype: np.dtype) -> None:
     """A .npy file keeps float32. An image is rounded to `dtype` if that is uint8 or uint16."""
-    encoded = io.BytesIO()
-    if path.suffix.lower() == ".npy":
+    suffix, encoded = path.suffix.lower(), io.BytesIO()
+    if suffix != ".npy" and dtype in (np.uint8, np.uint16):
+        highest = min(np.iinfo(dtype).max, NO_READING - 1)
+        depth = np.rint(depth).clip(1, highest).astype(dtype) * (depth > 0)
+    if suffix == ".npy":
         np.save(encoded, depth)
+    elif suffix == ".png":
+        encoded.write(encode_png(depth))
     else:
-        if dtype in (np.uint8, np.uint16):
-            highest = min(np.iinfo(dtype).max, NO_READING - 1)
-            depth = np.rint(depth).clip(1, highest).astype(dtype) * (depth > 0)
-        Image.fromarray(depth).save(encoded, Image.registered_extensions()[path.suffix.lower()])
+        Image.fromarray(depth).save(encoded, Image.registered_extensions()[suffix])
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encoded.getbuffer())

@@ -5,6 +5,10 @@ import numpy as np
 
 from trackdepth.kernels import kernel
 
+# Most holes that are one sample wide are the shadow lines along edges, which are far thinner than a large block.
+# Of the pixels outside a core this wide, over half had readings on real sensors.
+THIN_HOLE_PX = 6
+
 
 def fill_from_nearest(depth: np.ndarray) -> np.ndarray:
     """Each hole takes the nearest reading, if there is any."""
@@ -15,12 +19,38 @@ def fill_from_nearest(depth: np.ndarray) -> np.ndarray:
     return depth[~is_hole][nearest - 1]  # readings are numbered from 1, row by row
 
 
-@kernel
-def trim_stairs(enlarged: np.ndarray, depth: np.ndarray) -> None:
-    """Where a hole's outline runs diagonally, fill the tip of each stair from the pixels beside it.
+def outline_holes(enlarged: np.ndarray, depth: np.ndarray) -> None:
+    """`enlarged` has a block of zeros for each hole of `depth`. Fill the parts that are likely not to be hole."""
+    _trim_stairs(enlarged, depth)
+    if (rim := (len(enlarged) // len(depth) - THIN_HOLE_PX) // 2) > 0:
+        _narrow_thin_holes(enlarged, np.pad(depth > 0, 1, mode="edge"), rim)
 
-    `enlarged` has a block of zeros for each hole of `depth`. Square corners and thin holes are left as they are.
+
+@kernel
+def _narrow_thin_holes(enlarged: np.ndarray, is_reading: np.ndarray, rim: int) -> None:
+    """Fill `rim` pixels from both sides of each hole that has a reading above and below it, or left and right.
+
+    `is_reading` has a margin of one sample.
     """
+    scale = len(enlarged) // (len(is_reading) - 2)
+    for y in range(1, is_reading.shape[0] - 1):
+        for x in range(1, is_reading.shape[1] - 1):
+            if is_reading[y, x]:
+                continue
+            top, bottom, left, right = (y - 1) * scale, y * scale, (x - 1) * scale, x * scale
+            if is_reading[y - 1, x] and is_reading[y + 1, x]:
+                for column in range(left, right):
+                    enlarged[top : top + rim, column] = enlarged[top - 1, column]
+                    enlarged[bottom - rim : bottom, column] = enlarged[bottom, column]
+            if is_reading[y, x - 1] and is_reading[y, x + 1]:
+                for row in range(top, bottom):
+                    enlarged[row, left : left + rim] = enlarged[row, left - 1]
+                    enlarged[row, right - rim : right] = enlarged[row, right]
+
+
+@kernel
+def _trim_stairs(enlarged: np.ndarray, depth: np.ndarray) -> None:
+    """Where a hole's outline runs diagonally, fill the tip of each stair from beside it. Square corners stay."""
     height, width = depth.shape
     scale = len(enlarged) // height
     half = scale // 2

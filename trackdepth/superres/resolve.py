@@ -18,6 +18,7 @@ from trackdepth.superres.sharpener import Sharpener
 
 _ARCHITECTURES = {"point": "dfn-realtime", "averaged": "dfn"}
 
+SamplingChoice = Literal["auto", Sampling]
 Enlarge = Callable[[np.ndarray], np.ndarray]
 
 
@@ -25,14 +26,14 @@ def super_resolve(
     depth: ArrayLike,
     scale: int,
     *,
-    sampling: Sampling | Literal["auto"] = "auto",
+    sampling: SamplingChoice = "auto",
     model: str | PathLike[str] | None = None,
     device: Device = "auto",
     threads: int | None = None,
 ) -> np.ndarray:
     """Enlarge an HxW map of depth or disparity 2, 4, 8 or 16 times with DFN. The result is float32, in the same unit.
 
-    0 is a hole, and so are NaN, infinity, negatives and a uint16 65535. Holes stay holes, and pull on nothing.
+    0 is a hole, and so are NaN, infinity, negatives and a uint16 65535. Holes come out as 0, and pull on nothing.
 
     `sampling` chooses the network: "point" for a sensor's depth, "averaged" for a map that was shrunk with
     antialiasing, or "auto" to tell from the map's edges. `model` is a DFN of your own, which then does all the work.
@@ -41,7 +42,7 @@ def super_resolve(
     (8, 12)
     """
     scale = checked_scale(scale)
-    if sampling not in ("auto", *get_args(Sampling)):
+    if sampling not in get_args(SamplingChoice):
         raise TrackdepthError(f'sampling is {sampling!r}; use "auto", "point" or "averaged".')
     clean = checked_depth_map(depth, scale)
     if model is not None:
@@ -62,4 +63,4 @@ def _enlarger(model: ModelFile, scale: int, device: Device, threads: int | None)
     check_model_scale(model, scale)
     if model.header.architecture == "dfn":
         return Restorer(model, device=device, threads=threads)
-    return Sharpener(scale, model=model.path, device=device, threads=threads, min_step_share=0)
+    return Sharpener(scale, model=model.path, device=device, threads=threads).at_any_offset
