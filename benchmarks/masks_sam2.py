@@ -1,12 +1,13 @@
 """SAM 2 on every frame against `Accelerated`, prompted with the first mask only and scored on all later frames.
 
-python benchmarks/masks_sam2.py DAVIS [EVERY ...]
+python benchmarks/masks_sam2.py DAVIS [--every 1 5] [--clips boat] [--frames 6]
 
-It takes about 15 minutes on one CPU core. The time is CPU time on one thread, and includes the prompted frame.
+All of it takes about 15 minutes. The time is CPU time on one thread, and includes the prompted frame.
 """
 
-import sys
+import argparse
 import time
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -20,10 +21,10 @@ from trackdepth_vos.masks import overlap
 CLIPS = ("boat", "dance-jump", "hockey", "stroller", "tennis")
 
 
-def run(step, clip):
-    """The seconds for the whole clip, and its mean J."""
+def run(step, clip, frames):
+    """The seconds for the clip's first frames, and their mean J."""
     seconds, overlaps = 0.0, []
-    for index, (_, frame, truth) in enumerate(clip.labelled(MaskFiles())):
+    for index, (_, frame, truth) in enumerate(islice(clip.labelled(MaskFiles()), frames)):
         started = time.process_time()
         mask = step(frame.rgb, None if index else truth)
         seconds += time.process_time() - started
@@ -31,16 +32,26 @@ def run(step, clip):
     return seconds, np.mean(overlaps[1:])
 
 
-if __name__ == "__main__":
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("davis", type=Path)
+    parser.add_argument("--every", nargs="+", type=int, default=(1, 5), help="1 is SAM 2 alone")
+    parser.add_argument("--clips", nargs="+", default=CLIPS)
+    parser.add_argument("--frames", type=int, help="only so many of each clip")
+    arguments = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    clips = [clip for clip in find_clips(Path(sys.argv[1])) if clip.name in CLIPS]
+    clips = [clip for clip in find_clips(arguments.davis) if clip.name in arguments.clips]
     sam2 = sam2_segmenter(device="cpu", bfloat16=True)
-    for every in map(int, sys.argv[2:] or (1, 5)):
+    for every in arguments.every:
         results = []
         for clip in clips:
             sam2.reset()
             step = sam2 if every == 1 else Accelerated(sam2, every, propagator=MaskPropagator(threads=1)).step
-            results.append(run(step, clip))
+            results.append(run(step, clip, arguments.frames))
         seconds, j = np.transpose(results)
         print(f"every {every}: {seconds.sum():.0f} s, J {j.mean():.3f} ({', '.join(f'{value:.3f}' for value in j)})")
+
+
+if __name__ == "__main__":
+    main()

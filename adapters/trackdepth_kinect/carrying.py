@@ -5,14 +5,12 @@ import numpy as np
 
 from trackdepth import DepthFrame
 from trackdepth.kernels import float32, kernel
-from trackdepth.motion.fields import warp
 from trackdepth_kinect.shading import BRIGHTEST_IR, shade
 from trackdepth_kinect.viewpoints import BLOCK, Viewpoints, block_centers
 
 _SAME_SURFACE = float32(0.06)  # the most that noise changes a depth, as a share of it
 _SAME_OBJECT = float32(0.2)  # the most that motion does: 0.4 m at 2 m
 _STILL_PX = 1.5  # Less motion than this is the flow's own noise.
-_FLOW_STRIDE = 2  # Following every other flow vector costs a quarter, and is nearly as good.
 _LIMB_REACH = 0.1  # radians from a moved outline to the middle of what moved: half a torso at 2 m
 _FLOWING_SHARE_OF_MOVING_CAMERA = 0.85
 _SPECK, _MARGIN = np.ones((2, 2), np.uint8), np.ones((5, 5), np.uint8)  # in blocks
@@ -41,10 +39,8 @@ def carry_ir(
 
 def _block_shifts(viewpoints: Viewpoints, frame: DepthFrame, depth: np.ndarray) -> np.ndarray:
     """HxWx2: the depth camera's pixels from where each block's content is to where it was when measured."""
-    places, grid = viewpoints.map_in_depth, frame.motion.grid
-    flow = frame.motion.flow_between(frame.measurement.timestamp, frame.timestamp, _FLOW_STRIDE)
-    view_px = _FLOW_STRIDE * grid.shrink * np.divide(places.shape[1::-1], (grid.width, grid.height))
-    shifts = cv2.patchNaNs(warp(places, flow / _FLOW_STRIDE, tuple(view_px), smooth=True) - places, 0)
+    places = viewpoints.map_in_depth
+    shifts = cv2.patchNaNs(frame.motion.carry_image(places, frame.measurement.timestamp, smooth=True) - places, 0)
     return cv2.merge([viewpoints.block_registration.image_to_depth(shift, depth) for shift in cv2.split(shifts)])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from trackdepth import Camera, DepthEngine, DepthFrame, Rig, Source, TrackdepthError, open_source
-from trackdepth.cli.output import OverwriteOption, free_name, progress, refuse_to_overwrite
+from trackdepth.cli.output import JsonOption, OverwriteOption, free_name, print_json, progress, refuse_to_overwrite
 from trackdepth.cli.panels import ShowOption, Window, captioned
 from trackdepth.engine.warm_up import live_size
 from trackdepth.motion.view import shrink_image
@@ -39,8 +39,12 @@ def demo(
     seconds: Annotated[float, typer.Option(min=0.2, max=600, help="How much of the source to show.")] = 1.0,
     seed: Annotated[int, typer.Option(min=0, help="Which synthetic person, room and moves.")] = 0,
     overwrite: OverwriteOption = False,
+    json: JsonOption = False,
 ) -> None:
-    """Make a video of the depth and the three kinds of IR that are synthesized for the Kinect's body tracker."""
+    """Make a video of synthesized depth and IR.
+
+    It shows the three kinds of IR that the Kinect's body tracker can be given.
+    """
     from trackdepth.sources.video_writer import VideoWriter
 
     out = out or free_name("trackdepth-kinect")
@@ -57,7 +61,10 @@ def demo(
                     break
     if start is None:
         raise TrackdepthError(f"{source} has no colour frame after its first depth frame.")
-    print(f"Wrote {out}.")
+    if json:
+        print_json({"video": out})
+    else:
+        print(f"Wrote {out}.")
 
 
 def draw(frame: DepthFrame, rig: Rig) -> np.ndarray:

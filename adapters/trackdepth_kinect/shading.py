@@ -20,10 +20,11 @@ _SLOPE_REACH = 2  # blocks; over less, the steps of enlarged depth would show as
 
 def shade(viewpoints: Viewpoints, rgb: np.ndarray, predicted: np.ndarray, depth_mm: np.ndarray) -> np.ndarray:
     """uint16 IR for `depth_mm`. Where `predicted` is 0 the colour camera does not see, and reflectance is average."""
-    grey, size = viewpoints.grey(rgb), viewpoints.rig.depth.size
+    grey = viewpoints.grey(rgb)
+    cv2.max(grey, (1, 0, 0, 0), grey)  # 0 is left to mean unseen
     returns = cv2.blur(_lamp_returns(block_centers(depth_mm), viewpoints.block_optics), (3, 3))
-    lighting = _lighting(viewpoints, grey)
-    return _reflect(viewpoints.warp_grey(grey, predicted), lighting, cv2.resize(returns, size), predicted, depth_mm)
+    returns = cv2.resize(returns, None, fx=BLOCK, fy=1)  # `_reflect` does the other axis, and so saves a whole image
+    return _reflect(viewpoints.warp_grey(grey, predicted), _lighting(viewpoints, grey), returns, depth_mm)
 
 
 def _lighting(viewpoints: Viewpoints, grey: np.ndarray) -> np.ndarray:
@@ -63,16 +64,20 @@ def _gentler(before: float, after: float) -> float:
 
 
 @kernel
-def _reflect(
-    grey: np.ndarray, lighting: np.ndarray, returns: np.ndarray, predicted: np.ndarray, depth_mm: np.ndarray
-) -> np.ndarray:
-    ir, means = np.empty(grey.shape, np.uint16), np.empty(grey.shape[1], float32)
+def _reflect(grey: np.ndarray, lighting: np.ndarray, returns: np.ndarray, depth_mm: np.ndarray) -> np.ndarray:
+    """`lighting` has a value for each block, and `returns` a whole row for each row of blocks."""
+    ir, per_mean = np.empty(grey.shape, np.uint16), np.empty(grey.shape[1], float32)
     for y in range(grey.shape[0]):
         if y % BLOCK == 0:
-            for x in range(len(means)):
-                means[x] = lighting[y // BLOCK, x // BLOCK] + _DARK_GREY
-        for x in range(len(means)):
-            z, lit, mean = float32(depth_mm[y, x]) * float32(0.001), grey[y, x] + _DARK_GREY, means[x]
-            value = returns[y, x] * (lit if predicted[y, x] > 0 else mean) / (mean * z * z)
+            for column, mean in enumerate(lighting[y // BLOCK]):
+                inverse = float32(1) / (mean + _DARK_GREY)
+                for x in range(BLOCK):
+                    per_mean[np.uintp(column * BLOCK + x)] = inverse
+        place = max((y + 0.5) / BLOCK - 0.5, 0)
+        above, below, down = returns[int(place)], returns[min(int(place) + 1, len(returns) - 1)], float32(place % 1)
+        for x in range(len(per_mean)):
+            z, level, gain = float32(depth_mm[y, x]) * float32(0.001), grey[y, x], per_mean[x]
+            reflectance = (level + _DARK_GREY) * gain if level > 0 else float32(1)
+            value = (above[x] + (below[x] - above[x]) * down) * reflectance / (z * z)
             ir[y, x] = np.int32(min(value + float32(0.5), BRIGHTEST_IR) if z > 0 else float32(0))
     return ir

@@ -13,7 +13,7 @@ from trackdepth.motion.view import shrink_image
 
 BLOCK = 4  # Shading and motion are smooth, so each is worked out once for this many pixels a side.
 _TYPICAL_DEPTH_M = 2.0
-_MAP_WIDTH = 120  # The map is a small grid over the colour image.
+_MAP_WIDTH = 72  # The map is a small grid over the colour image.
 _FINEST_DEPTH = 1.1  # Depth that is this much finer than the depth camera is thinned, which bounds the cost.
 _FINEST_COLOR = 2.0  # Colour that is this much finer than the depth camera would alias, and is halved first.
 

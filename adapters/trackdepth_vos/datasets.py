@@ -11,9 +11,9 @@ import numpy as np
 
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame
-from trackdepth.sources.images import IMAGE_SUFFIXES, decode_color
+from trackdepth.sources.images import IMAGE_SUFFIXES, decode_color, read_image_file
+from trackdepth.sources.read_ahead import read_ahead
 from trackdepth_vos.mask_files import MaskFiles
-from trackdepth_vos.masks import checked_mask
 
 FOLDER_FPS = 24.0  # DAVIS's; a folder does not state its own
 _FRAMES_FOLDER, _MASKS_FOLDER = "JPEGImages", "Annotations"
@@ -29,8 +29,7 @@ class Clip:
         """Each frame with its name: that of its file, or its number from 0."""
         if self.frames.is_dir():
             shape = None
-            for index, path in enumerate(images_in(self.frames)):
-                frame = decode_color(path.read_bytes(), index / FOLDER_FPS, str(path))
+            for path, frame in read_ahead(_decoded, enumerate(images_in(self.frames))):
                 if frame.rgb.shape != (shape := shape or frame.rgb.shape):
                     raise TrackdepthError(f"{path} is not {shape[1]}x{shape[0]} like the frames before it. Resize it.")
                 yield path.stem, frame
@@ -42,15 +41,15 @@ class Clip:
 
     def labelled(self, files: MaskFiles, every: int = 1) -> Iterator[tuple[str, ColorFrame, np.ndarray | None]]:
         """As `read`, and with every `every`-th of the masks."""
-        paths = dict(sorted(self.mask_paths().items())[::every])
+        paths = self.mask_paths(every)
         for index, (name, frame) in enumerate(self.read()):
             path, size = paths.pop(index, None), (frame.rgb.shape[1], frame.rgb.shape[0])
-            yield name, frame, checked_mask(files.read(path), size, f"the mask {path}") if path else None
+            yield name, frame, files.read(path, size) if path else None
         if paths:
             raise TrackdepthError(f"{paths[min(paths)]} is for a frame past the end of {self.frames}; count from 0.")
 
-    def mask_paths(self) -> dict[int, Path]:
-        """The masks by the index of their frame, which has the same name or ends in the same number.
+    def mask_paths(self, every: int = 1) -> dict[int, Path]:
+        """Every `every`-th mask by the index of its frame, which has the same name or ends in the same number.
 
         A lone mask with no number belongs to the first frame.
         """
@@ -71,7 +70,7 @@ class Clip:
                 raise TrackdepthError(f"{found[index]} and {path} are both masks of one frame. Keep one of them.")
         if not found:
             raise TrackdepthError(f"{self.masks} holds no mask. Give PNG files named after their frames: 00005.png.")
-        return found
+        return dict(sorted(found.items())[::every])
 
 
 def find_clips(source: Path, masks: Path | None = None) -> list[Clip]:
@@ -122,6 +121,11 @@ def images_in(folder: Path) -> list[Path]:
     """In the order of their numbers, so that 2 comes before 10."""
     paths = (path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != ".")
     return sorted(paths, key=lambda path: re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name.casefold()))
+
+
+def _decoded(numbered: tuple[int, Path]) -> tuple[Path, ColorFrame]:
+    index, path = numbered
+    return path, decode_color(read_image_file(path), index / FOLDER_FPS, str(path))
 
 
 def _annotations(frames: Path) -> Path | None:

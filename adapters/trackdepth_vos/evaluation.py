@@ -11,7 +11,6 @@ import numpy as np
 from trackdepth.errors import TrackdepthError
 from trackdepth_vos.datasets import images_in
 from trackdepth_vos.mask_files import MaskFiles
-from trackdepth_vos.masks import checked_mask
 from trackdepth_vos.propagator import MaskPropagator
 from trackdepth_vos.scores import ClipScorer, Score
 from trackdepth_vos.videos import propagate
@@ -47,6 +46,5 @@ def score_saved(results: Path, truths: Path, *, skip_ends: bool = True) -> dict[
         if path.stem not in saved:
             raise TrackdepthError(f"{results} has no mask for {path}. Save one for each frame that has a true mask.")
         truth = files.read(path)
-        size = truth.shape[1], truth.shape[0]
-        scorer.add(checked_mask(files.read(saved[path.stem]), size, f"the mask {saved[path.stem]}"), truth)
+        scorer.add(files.read(saved[path.stem], (truth.shape[1], truth.shape[0])), truth)
     return scorer.scores()

@@ -6,22 +6,25 @@ a whole. Each is followed back to the last frame and to the anchor, and comes wi
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from trackdepth.halves import Halves
 from trackdepth.motion.flow import estimate_flow
 from trackdepth.motion.view import CELL, View
-from trackdepth_vos.pictures import ONE_THREAD, Picture
+from trackdepth_vos.pictures import Hop, Picture
 from trackdepth_vos.planes import color_table, departure, fill_color, fill_mismatch
 from trackdepth_vos.rigid import fit_motion
-from trackdepth_vos.windows import Layer, Window, transformed
+from trackdepth_vos.windows import Layer, Window
 
-PLANES = 14
+PLANES = 16
 ANCHOR_MASK_PLANE = 4
+LAST_MASK_PLANE = 14  # by the flow, and in the next plane as background
 HALF = 127  # of a soft mask's 255
 _SURELY_OUTSIDE = 8
+_ONE_THREAD = Halves(1)  # a window's flow is too small to share
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,48 +49,35 @@ class Anchor:
 class Evidence:
     window: Window
     planes: np.ndarray  # PLANES x H x W uint8
-    sources: tuple[np.ndarray, np.ndarray]  # where each cell was in the last frame: by flow, and as background
+    sources: np.ndarray  # where the flow says that each cell was in the last frame
+    background: np.ndarray  # the 3x3 motion of the background, back to the last frame
     anchor: Anchor  # brought up to this frame
 
 
-def gather(mask: Layer, anchor: Anchor, last: Picture, picture: Picture, was: Window, window: Window) -> Evidence:
-    """`mask` is the object in `last`, in or near the window `was`, which has moved on to `window` in `picture`."""
-    now, before, points = picture.level_for(window).crop(window), last.level_for(window), window.cells.points
-    view = View.of_small(now)
-    hint = cv2.add(picture.flow.crop(window.cells), (window.left - was.left, window.top - was.top, 0, 0))
-    flow = estimate_flow(view, View.of_small(before.crop(was)), hint / np.float32(window.scale), ONE_THREAD)
+def gather(mask: Layer, anchor: Anchor, hop: Hop, was: Window, window: Window) -> Evidence:
+    """`mask` is the object before the hop, in or near the window `was`, which has moved on to `window`."""
+    now, before, points = hop.picture.level_for(window).crop(window), hop.last.level_for(window), window.cells.points
+    shift = window.left - was.left, window.top - was.top, 0, 0
+    hint = cv2.add(hop.flow.crop(window.cells), shift) / np.float32(window.scale)
+    flow = estimate_flow(View.of_small(now), View.of_small(before.crop(was)), hint, _ONE_THREAD)
     sources = cv2.scaleAdd(flow, window.scale, was.cells.points)
 
     inside = mask.at(sources)
     whole = fit_motion(points, sources, inside > HALF, window.scale)
     background = fit_motion(points, sources, inside < _SURELY_OUTSIDE, window.scale)
-    origins = sources
-    if anchor.flow is not None:
-        origins = _corrected(sources + anchor.flow.at(sources), view, anchor.color, window)
-    anchor = replace(
-        anchor,
-        flow=Layer(origins - points, window.cells),
-        object_motion=anchor.object_motion @ whole,
-        background_motion=anchor.background_motion @ background,
-    )
+    origins = sources if anchor.flow is None else sources + anchor.flow.at(sources)
+    motions = anchor.object_motion @ whole, anchor.background_motion @ background
+    anchor = Anchor(anchor.color, anchor.mask, anchor.table, Layer(origins - points, window.cells), *motions)
 
     planes = np.empty((PLANES, window.height, window.width), np.uint8)
     fill_color(now, anchor.table, planes[:4])
-    motions = anchor.object_motion, anchor.background_motion
     planes[4:7] = anchor.mask.between(origins), *(anchor.mask.crop(window, motion) for motion in motions)
     guesses = [anchor.color.between(origins), *(anchor.color.crop(window, motion) for motion in motions)]
     for plane, guess in zip(
         planes[7:12], [*guesses, before.between(sources), before.crop(window, background)], strict=True
     ):
         fill_mismatch(now, guess, plane)
-    for plane, motion in zip(planes[12:], (whole, background), strict=True):
+    for plane, motion in zip(planes[12:14], (whole, background), strict=True):
         cv2.resize(departure(points, sources, motion, window.scale), None, plane, CELL, CELL)
-    return Evidence(window, planes, (sources, transformed(points, background)), anchor)
-
-
-def _corrected(origins: np.ndarray, view: View, color: Layer, window: Window) -> np.ndarray:
-    """Chained flow drifts. Measure what is left between the frame and the anchor as that flow shows it."""
-    rest = estimate_flow(view, View.of_small(color.between(origins)), np.zeros_like(origins), ONE_THREAD)
-    points = window.cells.points
-    nearer = cv2.scaleAdd(rest, window.scale, points)
-    return nearer + Layer(origins - points, window.cells).at(nearer)
+    planes[LAST_MASK_PLANE:] = mask.between(sources), mask.crop(window, background)
+    return Evidence(window, planes, sources, background, anchor)

@@ -18,14 +18,18 @@ def checked_mask(mask: ArrayLike, size: tuple[int, int] | None, what: str = "a m
             f"Got {what} of shape {ids.shape} and type {ids.dtype}; give HxW integer ids with 0 for the background"
             " (threshold a soft mask first)."
         )
-    if size is not None and ids.shape[::-1] != size:
-        raise TrackdepthError(
-            f"Got {what} of size {ids.shape[1]}x{ids.shape[0]} for frames of {size[0]}x{size[1]};"
-            " give it at the frames' size (resize it with nearest-neighbour sampling)."
-        )
+    check_mask_size((ids.shape[1], ids.shape[0]), size, what)
     if ids.dtype.kind == "i" and ids.min() < 0:
         raise TrackdepthError(f"Got {what} with the id {ids.min()}; ids are positive, and 0 is the background.")
     return ids.astype(np.uint8 if ids.dtype == bool else ids.dtype, order="C")
+
+
+def check_mask_size(size: tuple[int, int], frame_size: tuple[int, int] | None, what: str) -> None:
+    if frame_size is not None and size != frame_size:
+        raise TrackdepthError(
+            f"Got {what} of size {size[0]}x{size[1]} for frames of {frame_size[0]}x{frame_size[1]};"
+            " give it at the frames' size (resize it with nearest-neighbour sampling)."
+        )
 
 
 def object_ids(mask: np.ndarray) -> list[int]:

@@ -6,7 +6,6 @@ import copy
 import math
 import threading
 from bisect import insort
-from itertools import pairwise
 from os import PathLike
 
 import numpy as np
@@ -15,10 +14,10 @@ from numpy.typing import ArrayLike
 from trackdepth.errors import TrackdepthError
 from trackdepth.inputs import checked_time
 from trackdepth_vos.arrivals import Arrival, Frame
-from trackdepth_vos.history import History, thinned
+from trackdepth_vos.history import History
 from trackdepth_vos.masks import checked_mask, id_type_for, object_ids, overlaid
 from trackdepth_vos.painting import paint
-from trackdepth_vos.pictures import Picture, PictureMaker
+from trackdepth_vos.pictures import Hop, Picture
 from trackdepth_vos.tracks import Track, load_carrier
 
 Tracks = dict[int, Track | None]  # None for an object that has been lost
@@ -56,7 +55,6 @@ class MaskPropagator:
     def reset(self) -> None:
         """Forget all frames and objects, to begin another video."""
         with self._lock:
-            self._maker: PictureMaker | None = None
             self._history: History | None = None
             self._tracks: Tracks = {}
             self._changed_at: dict[int, float] = {}  # when each object was last given or removed
@@ -91,7 +89,7 @@ class MaskPropagator:
     @property
     def follows_cut(self) -> bool:
         """Whether the newest frame begins another scene."""
-        return bool(self._history and self._history.newest.follows_cut)
+        return bool(self._history and self._history.follows_cut)
 
     def step(
         self, rgb: Frame, mask: ArrayLike | None = None, *, timestamp: float | None = None, partial: bool | None = None
@@ -120,28 +118,29 @@ class MaskPropagator:
         """Give the mask of an earlier frame, or of the next. It is brought up to date for the next `step`."""
         timestamp = checked_time(timestamp)
         with self._lock:
-            history, ids = self._history, checked_mask(mask, self._maker.size if self._maker else None)
+            history, ids = self._history, checked_mask(mask, self._history.size if self._history else None)
             present = object_ids(ids)
             if history is None or timestamp > history.newest.timestamp:
                 insort(self._early, (timestamp, ids, partial), key=lambda early: early[0])
                 return
             if timestamp < self._keyframe_at:
                 return
-            pictures = history.since(timestamp)
-            if history.earliest - timestamp > (pictures[-1].timestamp - pictures[0].timestamp) / len(pictures):
+            stretch = history.since(timestamp)
+            first, last = stretch.pictures[0], stretch.pictures[-1]
+            if history.earliest - timestamp > (last.timestamp - first.timestamp) / len(stretch.pictures):
                 raise TrackdepthError(
                     f"Got a mask for the time {timestamp:g}, but the frames kept begin at {history.earliest:g};"
                     " give it sooner, with the timestamp that its frame had."
                 )
-        tracks = self._started(pictures[0], ids, present)
-        for hops in _CATCH_UP_HOPS:
-            tracks = self._carried(tracks, thinned(pictures, hops))
+        tracks = self._started(first, ids, present)
+        for most_hops in _CATCH_UP_HOPS:
+            tracks, reached = self._carried(tracks, stretch.hops(most_hops)), stretch.motion.timestamp
             with self._lock:
-                pictures = history.since(pictures[-1].timestamp)
+                stretch = history.since(reached)
         with self._lock:
             if history is self._history and timestamp >= self._keyframe_at:
-                pictures = thinned(history.since(pictures[0].timestamp), _LAST_HOPS)
-                self._adopt(self._carried(tracks, pictures), ids, timestamp, self._is_partial(present, partial))
+                tracks = self._carried(tracks, history.since(reached).hops(_LAST_HOPS))
+                self._adopt(tracks, ids, timestamp, self._is_partial(present, partial))
 
     def remove(self, object_id: int) -> None:
         """Stop following an object, until a mask holds it again."""
@@ -154,27 +153,20 @@ class MaskPropagator:
     def current(self) -> np.ndarray:
         """The ids of the newest frame, with any mask that has been pushed since its `step`."""
         with self._lock:
-            if self._maker is None:
+            if self._history is None:
                 raise TrackdepthError("There is no frame yet; call step(rgb, mask) first.")
             objects = {object_id: [(track, 1.0)] for object_id, track in self.tracks.items()}
-            return paint(objects, self._maker.size, self._id_type or np.uint8)
-
-    def _record(self, frame: Arrival) -> None:
-        self._maker = self._maker or PictureMaker(frame.size)
-        picture = self._maker.make(frame.rgb, frame.timestamp, frame.motion)
-        if self._history is None:
-            self._history = History(picture)
-        else:
-            self._history.add(picture)
+            return paint(objects, self._history.size, self._id_type or np.uint8)
 
     def _move_on(self, frame: Arrival, ids: np.ndarray | None, partial: bool | None) -> np.ndarray:
         present = [] if ids is None else object_ids(ids)
-        last = [self._history.newest] if self._history else []
-        self._record(frame)
-        assert self._history is not None
+        if self._history is None:
+            self._history, hops = History(frame.rgb, frame.timestamp), []
+        else:
+            hops = [self._history.add(frame.rgb, frame.timestamp, frame.motion)]
         picture, is_partial = self._history.newest, ids is None or self._is_partial(present, partial)
         if is_partial:
-            self._tracks = self._carried(self._tracks, [*last, picture])
+            self._tracks = self._carried(self._tracks, hops)
         while self._early and self._early[0][0] <= picture.timestamp:
             timestamp, early, early_partial = self._early.pop(0)
             self.push_mask(early, max(timestamp, self._history.earliest), partial=early_partial)
@@ -212,13 +204,11 @@ class MaskPropagator:
         pixels = self._pixels_each(len(present))
         return {object_id: self._carrier.start(picture, ids == object_id, pixels) for object_id in present}
 
-    def _carried(self, tracks: Tracks, pictures: list[Picture]) -> Tracks:
-        for last, picture in pairwise(pictures):
+    def _carried(self, tracks: Tracks, hops: list[Hop]) -> Tracks:
+        for hop in hops:
             pixels = self._pixels_each(sum(map(bool, tracks.values())))
-            tracks = dict.fromkeys(tracks) if picture.follows_cut else tracks
-            tracks = {
-                id_: track and self._carrier.advance(track, last, picture, pixels) for id_, track in tracks.items()
-            }
+            tracks = dict.fromkeys(tracks) if hop.crosses_cut else tracks
+            tracks = {id_: track and self._carrier.advance(track, hop, pixels) for id_, track in tracks.items()}
         return tracks
 
     def _pixels_each(self, objects: int) -> float:

@@ -4,10 +4,10 @@ import numpy as np
 
 from trackdepth.kernels import float32, kernel
 from trackdepth_vos.evidence import HALF
-from trackdepth_vos.pictures import Picture
+from trackdepth_vos.pictures import Hop
 from trackdepth_vos.windows import Box, Layer, Window
 
-_FLOW_SAMPLES = 20  # along each side of a box
+_MOST_POINTS = 200  # of a mask, that are carried to see how far it has moved
 _SMALL_CELLS = 5  # the frame's flow may miss an object that is less wide than this
 _PATCH = 12  # a small object is searched for in a copy this wide,
 _REACH = 24  # and this far in that copy's pixels
@@ -16,15 +16,16 @@ _RIVAL_SHARE = 0.4  # a place further off must cut the cost to this share,
 _NOISE_LEVELS = 6.0  # and by this much more for each pixel
 
 
-def expected_shift(mask: Layer, box: Box, last: Picture, picture: Picture) -> tuple[float, float]:
+def expected_shift(mask: Layer, box: Box, hop: Hop) -> tuple[float, float]:
     left, top, right, bottom = box
     x, y, side = (left + right) / 2, (top + bottom) / 2, max(right - left, bottom - top)
-    shift = _by_flow(mask, picture, x, y, side)
-    if side >= _SMALL_CELLS * picture.flow.window.scale:
+    shift = _carried_shift(mask, hop)
+    if side >= _SMALL_CELLS * hop.motion.grid.cell:
         return shift
     scale = max(side / _PATCH, 1.0)
     patch, area = _square(x, y, scale, _PATCH), _square(x + shift[0], y + shift[1], scale, _PATCH + 2 * _REACH)
-    costs = search_costs(last.level_for(patch).crop(patch), mask.crop(patch), picture.level_for(area).crop(area))
+    then, now = hop.last.level_for(patch).crop(patch), hop.picture.level_for(area).crop(area)
+    costs = search_costs(then, mask.crop(patch), now)
     near = slice(_REACH - _NEAR, _REACH + _NEAR + 1)
     if costs.min() >= _RIVAL_SHARE * costs[near, near].min() - _NOISE_LEVELS:
         return shift
@@ -48,13 +49,13 @@ def search_costs(patch: np.ndarray, mask: np.ndarray, area: np.ndarray) -> np.nd
     return costs / float32(max(count, 1))
 
 
-def _by_flow(mask: Layer, picture: Picture, x: float, y: float, side: float) -> tuple[float, float]:
-    """The median of the frame's flow, over the places that lead back into the mask."""
-    near = _square(x, y, (side + 4 * picture.flow.window.scale) / _FLOW_SAMPLES, 2 * _FLOW_SAMPLES)
-    flow = picture.flow.crop(near)
-    arrivals = flow[mask.at(near.points + flow) > HALF]
-    u, v = np.sort(arrivals, axis=0)[len(arrivals) // 2].tolist() if len(arrivals) else (0.0, 0.0)
-    return -u, -v
+def _carried_shift(mask: Layer, hop: Hop) -> tuple[float, float]:
+    """The median move of the mask's points along the frame's motion."""
+    inside = np.flatnonzero(mask.image > HALF)
+    points = mask.window.points.reshape(-1, 2)[inside[:: len(inside) // _MOST_POINTS + 1]]
+    moves = hop.motion.carry_points(points, hop.last.timestamp) - points
+    x, y = np.sort(moves, axis=0)[len(moves) // 2].tolist() if len(moves) else (0.0, 0.0)
+    return x, y
 
 
 def _square(x: float, y: float, scale: float, side: int) -> Window:

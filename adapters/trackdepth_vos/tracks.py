@@ -11,10 +11,11 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from trackdepth.kernels import kernel
 from trackdepth.models import Runner, load_runner, read_model
 from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, HALF, Anchor, Evidence, gather
 from trackdepth_vos.masks import overlap
-from trackdepth_vos.pictures import Picture
+from trackdepth_vos.pictures import Hop, Picture
 from trackdepth_vos.shifts import expected_shift
 from trackdepth_vos.windows import Box, Layer, Window, box_of
 
@@ -23,7 +24,6 @@ PAPER_PIXELS = 448 * 256  # the size at which the paper's network sees a whole f
 
 _ANCHOR_FRAMES = 6  # an anchor is kept at least this long,
 _ANCHOR_MIN_OVERLAP = 0.85  # and then for as long as its mask still fits the object this well
-_SHARES = np.arange(256) / 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class Track:
         mask = Layer.of_mask(inside, window_for(box))
         return cls(mask, box, Anchor.at(picture, mask))
 
-    def observe(self, last: Picture, picture: Picture, was: Window) -> Evidence:
-        window = was.moved(*expected_shift(self.mask, self.box, last, picture))
-        return gather(self.mask, self.anchor, last, picture, was, window)
+    def observe(self, hop: Hop, was: Window) -> Evidence:
+        window = was.moved(*expected_shift(self.mask, self.box, hop))
+        return gather(self.mask, self.anchor, hop, was, window)
 
     def moved_to(self, mask: Layer, anchor: Anchor, picture: Picture) -> Track | None:
         """None if nothing of the object is left in the frame."""
@@ -63,7 +63,7 @@ class Carrier(Protocol):
 
     def start(self, picture: Picture, inside: np.ndarray, pixels: float) -> Track: ...
 
-    def advance(self, track: Track, last: Picture, picture: Picture, pixels: float) -> Track | None: ...
+    def advance(self, track: Track, hop: Hop, pixels: float) -> Track | None: ...
 
 
 class Refiner:
@@ -75,16 +75,15 @@ class Refiner:
     def start(self, picture: Picture, inside: np.ndarray, pixels: float) -> Track:
         return Track.of_keyframe(picture, inside, lambda box: Window.around(box, pixels))
 
-    def advance(self, track: Track, last: Picture, picture: Picture, pixels: float) -> Track | None:
-        evidence = track.observe(last, picture, Window.around(track.box, pixels))
-        carried = [track.mask.between(sources) for sources in evidence.sources]
-        (chances,) = self._run(np.concatenate([evidence.planes, carried], dtype=np.float32)[None])
+    def advance(self, track: Track, hop: Hop, pixels: float) -> Track | None:
+        evidence = track.observe(hop, Window.around(track.box, pixels))
+        (chances,) = self._run(evidence.planes[None].astype(np.float32))
         mask = _soft_mask(chances, evidence.window)
-        moved = track.moved_to(mask, evidence.anchor, picture)
+        moved = track.moved_to(mask, evidence.anchor, hop.picture)
         if moved is None or moved.age < _ANCHOR_FRAMES:
             return moved
         fit = overlap(mask.image > HALF, evidence.planes[ANCHOR_MASK_PLANE] > HALF)
-        return moved if fit >= _ANCHOR_MIN_OVERLAP else moved.anchored_at(picture)
+        return moved if fit >= _ANCHOR_MIN_OVERLAP else moved.anchored_at(hop.picture)
 
 
 class PaperCarrier:
@@ -96,13 +95,13 @@ class PaperCarrier:
     def start(self, picture: Picture, inside: np.ndarray, pixels: float) -> Track:
         return Track.of_keyframe(picture, inside, lambda _: whole_frame(picture.size))
 
-    def advance(self, track: Track, last: Picture, picture: Picture, pixels: float) -> Track | None:
+    def advance(self, track: Track, hop: Hop, pixels: float) -> Track | None:
         anchor, window = track.anchor, track.mask.window
-        then, now = anchor.color.crop(window), picture.level_for(window).crop(window)
+        then, now = anchor.color.crop(window), hop.picture.level_for(window).crop(window)
         with self._lock:
             (chances,) = self._run(anchor.mask.image[None, None] / np.float32(255), then[None], now[None])
-        moved = track.moved_to(_soft_mask(chances, window), anchor, picture)
-        return moved if moved is None or moved.age < _ANCHOR_FRAMES else moved.anchored_at(picture)
+        moved = track.moved_to(_soft_mask(chances, window), anchor, hop.picture)
+        return moved if moved is None or moved.age < _ANCHOR_FRAMES else moved.anchored_at(hop.picture)
 
 
 def load_carrier(model: str | PathLike[str], *, device: str, threads: int | None) -> Carrier:
@@ -119,11 +118,15 @@ def whole_frame(size: tuple[int, int]) -> Window:
     return Window(0, 0, scale, *(2 * int(np.ceil(side / scale / 2)) for side in size))
 
 
+@kernel
 def expected_overlap(soft: np.ndarray) -> float:
     """The J that a soft mask expects of its own upper half, if its values are true chances."""
-    counts = cv2.calcHist([soft], [0], None, [256], [0, 256]).ravel()
-    expected = counts * _SHARES
-    return float(expected[HALF + 1 :].sum() / (counts[HALF + 1 :].sum() + expected[: HALF + 1].sum()))
+    shared = union = 0
+    for value in soft.ravel():
+        chance = int(value)
+        shared += chance if chance > HALF else 0
+        union += 255 if chance > HALF else chance
+    return shared / union
 
 
 def _soft_mask(chances: np.ndarray, window: Window) -> Layer:

@@ -30,7 +30,7 @@ def propagate(
     two_sided: bool = False,
     partial: bool | None = None,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each (rgb, mask or None), the frame and its ids. The propagator is reset first.
+    """For each (rgb, mask or None), a copy of the frame, and its ids. The propagator is reset first.
 
     `two_sided` also carries each keyframe backward, and blends the two ways by their distance in time.
     """
@@ -44,16 +44,15 @@ def propagate(
         ids = forward.watch(frame) if mask is None else forward.step(frame, mask, partial=partial)
         age, id_type = age + 1, np.promote_types(id_type, ids.dtype)
         if not two_sided:
-            yield frame.rgb, ids
+            yield frame.rgb.copy(), ids
         elif mask is None:
             waiting.append(_Waiting(frame.rgb, forward.tracks, age))
-            if len(waiting) > min(
-                MAX_LOOK_AHEAD_FRAMES, MAX_LOOK_AHEAD_BYTES / _BYTES_KEPT_PER_BYTE / frame.rgb.nbytes
-            ):
+            fitting_frames = MAX_LOOK_AHEAD_BYTES / _BYTES_KEPT_PER_BYTE / frame.rgb.nbytes
+            if len(waiting) > min(MAX_LOOK_AHEAD_FRAMES, fitting_frames):
                 yield _blended(waiting.pop(0), {}, 0, id_type)
         else:
             yield from _filled(waiting, frame.rgb, np.asarray(mask), backward, id_type)
-            yield frame.rgb, ids
+            yield frame.rgb.copy(), ids
             waiting, age = [], 0
     yield from (_blended(frame, {}, 0, id_type) for frame in waiting)
 
@@ -81,4 +80,4 @@ def _blended(
     }
     for object_id in backward.keys() & frame.forward.keys():
         objects[object_id] = [(frame.forward[object_id], 1 - share), (backward[object_id], share)]
-    return frame.rgb, paint(objects, (frame.rgb.shape[1], frame.rgb.shape[0]), id_type)
+    return frame.rgb.copy(), paint(objects, (frame.rgb.shape[1], frame.rgb.shape[0]), id_type)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from trackdepth.kernels import float32, kernel
 from trackdepth.motion.view import CELL, halve
 
 Box = tuple[float, float, float, float]  # left, top, right and bottom edges, in frame pixels
@@ -16,7 +17,7 @@ Box = tuple[float, float, float, float]  # left, top, right and bottom edges, in
 SIDE_MULTIPLE = 16  # the networks halve a window four times
 MIN_SIDE = 48
 MIN_SCALE = 0.5
-MARGIN_SHARE = 0.14  # of the side of a square with the box's area
+MARGIN_SHARE = 0.07  # of the side of a square with the box's area
 MARGIN_PX = 8
 
 
@@ -61,13 +62,10 @@ class Window:
     @cached_property
     def points(self) -> np.ndarray:
         """HxWx2: where in the frame each pixel's centre is."""
-        points = np.empty((self.height, self.width, 2), np.float32)
-        points[..., 0] = np.arange(self.width) * self.scale + self.to_frame[0, 2]
-        points[..., 1] = (np.arange(self.height) * self.scale + self.to_frame[1, 2])[:, None]
-        return points
+        return _grid_points(self.height, self.width, self.to_frame)
 
     def moved(self, x: float, y: float) -> Window:
-        return replace(self, left=self.left + x, top=self.top + y)
+        return Window(self.left + x, self.top + y, self.scale, self.width, self.height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +114,9 @@ class Layer:
             max(round((side - edge) / window.scale), 0)
             for side, edge in zip(frame_size, (window.left, window.top), strict=True)
         )
-        above = self.image[y:y_end, x:x_end] > level
-        if not above.any():
+        column, row, width, height = cv2.boundingRect((self.image[y:y_end, x:x_end] > level).view(np.uint8))
+        if not width:
             return None
-        column, row, width, height = cv2.boundingRect(above.view(np.uint8))
         left, top = window.left + (x + column) * window.scale, window.top + (y + row) * window.scale
         return left, top, left + width * window.scale, top + height * window.scale
 
@@ -142,3 +139,12 @@ def scaling(scale: float, left: float = 0, top: float = 0) -> np.ndarray:
 
 def transformed(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return cv2.transform(points, matrix[:2])
+
+
+@kernel
+def _grid_points(height: int, width: int, to_frame: np.ndarray) -> np.ndarray:
+    points, scale = np.empty((height, width, 2), float32), to_frame[0, 0]
+    for y in range(height):
+        for x in range(width):
+            points[y, x, 0], points[y, x, 1] = x * scale + to_frame[0, 2], y * scale + to_frame[1, 2]
+    return points

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import trackdepth as td
 from tests.scenes import BoxScene
+from trackdepth.halves import Halves
+from trackdepth.motion.history import MotionHistory
 from trackdepth.motion.snapshot import Motion, Step
 from trackdepth.motion.view import Grid
 
@@ -36,6 +38,25 @@ def test_an_image_is_carried_with_its_values_whole(frames, dtype):
     carried = frames[-1].motion.carry_image(then, since=0.1)
     assert carried.dtype == dtype and set(np.unique(carried)) == {0, 200}
     assert (carried[now > 0] > 0).mean() > 0.95
+
+
+def test_an_image_coarser_than_the_flow_is_carried_as_far(frames):
+    then, now = ((SCENE.depth(time) < 2)[4::8, 4::8] for time in (0.025, 0.125))
+    assert frames[-1].motion.carry_image(then, since=0.025)[now].mean() > 0.9
+
+
+def test_motion_can_stop_at_an_earlier_time(frames):
+    start, stopped = (SCENE.left(0) + 40, SCENE.top + 40), frames[-1].motion.until(frames[10].timestamp)
+    np.testing.assert_allclose(stopped.carry_points(start, since=0), frames[10].motion.carry_points(start, since=0))
+
+
+def test_a_history_takes_known_motion_onto_its_own_grid(frames):
+    size = frames[0].color.shape[1::-1]
+    history = MotionHistory(Grid(*size, 80 * 60), size, Halves(), seconds=np.inf, most_steps=5)
+    for frame in frames[::2]:
+        _, motion = history.add(np.zeros_like(frame.color), frame.timestamp, known=frame.motion)
+    start = (SCENE.left(motion.earliest) + 40, SCENE.top + 40)
+    np.testing.assert_allclose(motion.carry_points(start, motion.earliest), (start[0] + 20, start[1]), atol=1)
 
 
 def test_a_picture_can_be_interpolated(frames):

@@ -1,4 +1,4 @@
-"""Arithmetic on flow fields: chaining, reversing, and sampling images through them."""
+"""Arithmetic on flow fields: chaining, reversing, resampling, and sampling images through them."""
 
 import cv2
 import numpy as np
@@ -69,6 +69,17 @@ def reverse(flow: np.ndarray) -> np.ndarray:
             if 0 <= y < rows and 0 <= x < columns and u * u + v * v > fastest[y, x]:
                 reverse[y, x, 0], reverse[y, x, 1], fastest[y, x] = -u, -v, u * u + v * v
     return reverse
+
+
+@kernel
+def resample(flow: np.ndarray, shape: tuple[int, int], cell_width: float, cell_height: float) -> np.ndarray:
+    """The field on another grid from the same corner, each of whose cells is so many of its own wide and high."""
+    resampled = np.empty((*shape, 2), float32)
+    for row in range(shape[0]):
+        for column in range(shape[1]):
+            u, v = flow_at(flow, float32((column + 0.5) * cell_width - 0.5), float32((row + 0.5) * cell_height - 0.5))
+            resampled[row, column, 0], resampled[row, column, 1] = u / cell_width, v / cell_height
+    return resampled
 
 
 def warp(image: np.ndarray, flow: np.ndarray, view_px: tuple[float, float], *, smooth: bool) -> np.ndarray:

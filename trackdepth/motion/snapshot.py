@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from trackdepth.motion.fields import chain, follow, reverse, warp
 from trackdepth.motion.view import Grid, has_shape_of
 
 _SMOOTH_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
+_CELLS_PER_PIXEL_TO_THIN = 1.4  # for an image this much coarser than the flow, every other vector is enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +79,15 @@ class Motion:
             )
         if smooth and image.dtype not in _SMOOTH_TYPES:
             raise TrackdepthError(f"Got a {image.dtype} image to interpolate; give uint8, uint16, float32 or float64.")
-        view_px = (
-            self.grid.shrink * image.shape[1] / self.grid.width,
-            self.grid.shrink * image.shape[0] / self.grid.height,
-        )
-        return warp(image, self.flow_between(checked_time(since), self.timestamp), view_px, smooth=smooth)
+        (height, width), grid = image.shape[:2], self.grid
+        stride = 2 if grid.width / grid.cell >= _CELLS_PER_PIXEL_TO_THIN * width else 1
+        flow = self.flow_between(checked_time(since), self.timestamp, stride) / stride
+        view_px = stride * grid.shrink * width / grid.width, stride * grid.shrink * height / grid.height
+        return warp(image, flow, view_px, smooth=smooth)
+
+    def until(self, timestamp: float) -> Motion:
+        """The same motion, for carrying things only as far as an earlier time."""
+        return replace(self, timestamp=timestamp)
 
     def flow_between(self, start: float, end: float, stride: int = 1) -> np.ndarray:
         """The field that leads from the picture at time `end` to that at `start`: a vector every `stride` cells."""
@@ -100,7 +105,7 @@ class Motion:
         if start > end or first == last:
             # Depth may be captured just after the newest colour frame: the last step then goes on, for one more step.
             step = self.steps[last]
-            return [(step, float(np.clip((end - max(start, step.start)) / (step.end - step.start), -1, 2)))]
+            return [(step, min(max((end - max(start, step.start)) / (step.end - step.start), -1.0), 2.0))]
         shares = [(step, step.share(start, end)) for step in self.steps[first : last + 1]]
         return [(step, share) for step, share in shares if share > 0]
 

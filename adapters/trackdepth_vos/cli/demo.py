@@ -17,7 +17,7 @@ from trackdepth.cli.output import (
     progress,
     refuse_to_overwrite,
 )
-from trackdepth.cli.panels import Window, captioned
+from trackdepth.cli.panels import ShowOption, Window, captioned
 from trackdepth_vos.cli.options import ModelOption
 from trackdepth_vos.drawing import overlay
 from trackdepth_vos.masks import object_ids, overlap
@@ -31,7 +31,7 @@ def demo(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The video. [default: a new trackdepth-demo-vos*.mp4 here]")
     ] = None,
-    show: Annotated[bool, Option("--show", help="Also play it in a window; Q stops.")] = False,
+    show: ShowOption = False,
     seconds: Annotated[float, Option(min=0.1, max=600, help="The scene's length.")] = 3.0,
     every: Annotated[int, Option(min=2, help="Every Nth frame has the true mask.")] = 5,
     seed: Annotated[int, Option(min=0, help="Which person, room and moves.")] = 0,
@@ -40,7 +40,10 @@ def demo(
     overwrite: OverwriteOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Make a video of a synthetic person's mask, held and propagated between keyframes, and score both."""
+    """Make a video of a mask that is carried between keyframes.
+
+    It shows a synthetic person's mask, held and propagated, and scores both.
+    """
     from trackdepth.sources.video_writer import VideoWriter
     from trackdepth.synthetic import SyntheticSource
 

@@ -8,7 +8,7 @@ import numpy as np
 from typer import Argument, Option
 
 from trackdepth.cli.engine_options import DeviceOption
-from trackdepth.cli.output import JsonOption, print_json, print_table, progress
+from trackdepth.cli.output import JsonOption, note, print_json, print_table, progress
 from trackdepth.errors import TrackdepthError
 from trackdepth_vos.cli.options import DetailOption, MasksOption, ModelOption, TwoSidedOption
 from trackdepth_vos.datasets import find_clips, image_folders, masks_root
@@ -32,7 +32,10 @@ def evaluate(
     device: DeviceOption = "auto",
     json: JsonOption = False,
 ) -> None:
-    """Score masks against true ones by region overlap J and boundary match F, each from 0 to 1."""
+    """Score masks against true ones.
+
+    The scores are region overlap J and boundary match F, each from 0 to 1.
+    """
     if results is not None:
         pairs = _paired_folders(results, masks or source)
         scores = {
@@ -59,6 +62,8 @@ def _paired_folders(results: Path, truths: Path) -> dict[str, tuple[Path, Path]]
         saved = dict(zip(true, saved.values(), strict=True))
     if unknown := sorted(saved.keys() - true.keys()):
         raise TrackdepthError(f"{truths} has no true masks for {', '.join(unknown[:5])}. Give the true masks first.")
+    if unscored := len(true) - len(saved):
+        note(f"{results} has no masks for {unscored} of the {len(true)} clips, which are left out of the mean.")
     return {name: (folder, true[name]) for name, folder in saved.items()}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from typer import Argument, Option
 
 from trackdepth.cli.engine_options import DeviceOption
-from trackdepth.cli.output import JsonOption, print_json, progress, refuse_to_overwrite
+from trackdepth.cli.output import JsonOption, note, print_json, progress, refuse_to_overwrite
 from trackdepth.errors import TrackdepthError
 from trackdepth_vos import videos
 from trackdepth_vos.cli.options import DetailOption, MasksOption, ModelOption, TwoSidedOption
@@ -58,9 +58,12 @@ def propagate(
         frames = videos.propagate(_keyed(clip, files, every, names), propagator, two_sided=two_sided, partial=partial)
         film = out / f"{clip.name}.mp4" if video else None
         count = _write(progress(frames, clip.name), names, files, out / clip.name, film, _rate(clip))
-        written.append({"name": clip.name, "frames": count, "masks": out / clip.name, "video": film})
+        keyframes, folder = len(clip.mask_paths(every)), out / clip.name
+        written.append({"name": clip.name, "frames": count, "keyframes": keyframes, "masks": folder, "video": film})
         if not json:
-            print(f"Wrote {count} masks to {out / clip.name}" + (f", and {film}" if film else ""))
+            print(f"Wrote {count} masks from {keyframes} keyframes to {folder}" + (f", and {film}" if film else ""))
+        if keyframes == count > 1:
+            note(f"Every frame of {clip.name} had a mask already. To propagate from fewer, pass --every 5.")
     if json:
         print_json({"clips": written})
 

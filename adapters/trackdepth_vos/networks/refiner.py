@@ -7,10 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from trackdepth.networks.network import Network
-from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, PLANES
+from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, LAST_MASK_PLANE, PLANES
 from trackdepth_vos.tracks import REFINER
 
-INPUTS = PLANES + 2  # and the last mask, carried by the flow and as background
 WIDTHS = (16, 32, 48, 64)  # at 1/2 to 1/16 of the window; onnxruntime works in blocks of 16
 CARRIED_LOGIT = 3.0  # an untrained network believes the carried masks this much
 
@@ -20,7 +19,7 @@ class MaskRefiner(Network):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = _layer(INPUTS, WIDTHS[1], kernel=2, stride=2)
+        self.stem = _layer(PLANES, WIDTHS[1], kernel=2, stride=2)
         self.fine = _layer(WIDTHS[1], WIDTHS[0], kernel=1)
         self.down = nn.ModuleList(
             nn.Sequential(_layer(max(finer, WIDTHS[1]), width, stride=2), _Residual(width))
@@ -35,7 +34,7 @@ class MaskRefiner(Network):
             nn.init.zeros_(parameter)
 
     def logits(self, planes: Tensor) -> Tensor:
-        """N x INPUTS x H x W values from 0 to 255, with sides that 16 divides, to Nx1xHxW."""
+        """N x PLANES x H x W values from 0 to 255, with sides that 16 divides, to Nx1xHxW."""
         planes = planes * (1 / 128) - 1
         features = self.stem(planes)
         skips = [self.fine(features)]
@@ -46,7 +45,9 @@ class MaskRefiner(Network):
             features = self.up[level](
                 skips[level] + functional.interpolate(self.narrow[level](features), scale_factor=2.0)
             )
-        carried = planes[:, ANCHOR_MASK_PLANE : ANCHOR_MASK_PLANE + 1] + planes[:, PLANES : PLANES + 1]
+        carried = (
+            planes[:, ANCHOR_MASK_PLANE : ANCHOR_MASK_PLANE + 1] + planes[:, LAST_MASK_PLANE : LAST_MASK_PLANE + 1]
+        )
         return functional.pixel_shuffle(self.head(self.last(features)), 2).float() + carried * (CARRIED_LOGIT / 2)
 
     def forward(self, planes: Tensor) -> Tensor:
@@ -54,7 +55,7 @@ class MaskRefiner(Network):
         return self.logits(planes).sigmoid()
 
     def example_inputs(self) -> dict[str, Tensor]:
-        return {"planes": torch.zeros(1, INPUTS, 48, 64)}
+        return {"planes": torch.zeros(1, PLANES, 48, 64)}
 
 
 class _Residual(nn.Conv2d):

@@ -12,6 +12,8 @@ import numpy as np
 
 from trackdepth.errors import TrackdepthError
 
+SAM2_MODEL = "facebook/sam2.1-hiera-tiny"
+
 Segmenter = Callable[[np.ndarray, np.ndarray | None], Any]  # a frame and its mask, if that is given, to ids
 
 
@@ -40,12 +42,15 @@ def as_segmenter(segmenter: Any) -> Segmenter:
     return segmenter if isinstance(segmenter, HasMemory) else Function(segmenter)
 
 
-def sam2_segmenter(*model: Any, **options: Any) -> Segmenter:
-    """A `Sam2Segmenter`, or the advice to install what that needs."""
+def sam2_segmenter(model: Any = SAM2_MODEL, *, device: str | None = None, bfloat16: bool = False) -> Segmenter:
+    """SAM 2, which follows the objects of the masks it is given. `model` is a hub name, a folder or a `Sam2VideoModel`.
+
+    A hub name is downloaded on first use. `bfloat16` is much faster on a GPU, and on a CPU that has it.
+    """
     _require("torch", "transformers", purpose="SAM 2", extra="sam2")
     from trackdepth_vos.segmenters.sam2 import Sam2Segmenter
 
-    return Sam2Segmenter(*model, **options)
+    return Sam2Segmenter(model, device, bfloat16)
 
 
 class Function:

@@ -13,17 +13,13 @@ from trackdepth.errors import TrackdepthError
 from trackdepth_vos.masks import object_ids
 from trackdepth_vos.segmenters.tensors import image_tensor, imagenet_normalized
 
-DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"
 MAX_PROMPTS = 4  # of each object: its first, and the newest others
 
 
 class Sam2Segmenter:
-    """Follows the objects of the masks it is given. `model` is a hub name, a folder, or a loaded `Sam2VideoModel`.
+    """What `sam2_segmenter` returns."""
 
-    A hub name is downloaded on first use. `bfloat16` is much faster on a GPU, and on a CPU that has it.
-    """
-
-    def __init__(self, model: Any = DEFAULT_MODEL, *, device: str | None = None, bfloat16: bool = False) -> None:
+    def __init__(self, model: Any, device: str | None, bfloat16: bool) -> None:
         if not isinstance(model, Sam2VideoModel):
             try:
                 model = Sam2VideoModel.from_pretrained(model, use_safetensors=True)

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from trackdepth.errors import TrackdepthError
+from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.training.task import Examples, Task
 from trackdepth_vos.datasets import Clip, find_clips
+from trackdepth_vos.history import History, Stretch
 from trackdepth_vos.mask_files import MaskFiles
 from trackdepth_vos.masks import object_ids
-from trackdepth_vos.pictures import Picture, PictureMaker
 from trackdepth_vos.training.scenes import PuppetScene
 
 RUN_FRAMES = 6  # a keyframe and the frames to which its mask is carried
@@ -31,7 +31,7 @@ class MaskTask(Task):
     optimizer = "muon"
 
     @abstractmethod
-    def example(self, pictures: list[Picture], insides: list[np.ndarray], random: np.random.Generator) -> Examples:
+    def example(self, run: Stretch, insides: list[np.ndarray], random: np.random.Generator) -> Examples:
         """One run of one object, without the axis that counts examples. `insides` are its boolean masks."""
 
     def synthetic_examples(self, seed: int) -> Examples:
@@ -52,16 +52,16 @@ class MaskTask(Task):
         if not examples:
             raise TrackdepthError(f"{path} has no clip with an object and {RUN_FRAMES} frames that have masks.")
         if len(examples) == MAX_RECORDED_RUNS:
-            warnings.warn(f"Only {MAX_RECORDED_RUNS} runs of frames from {path} are used.", stacklevel=1)
+            warnings.warn(f"Only {MAX_RECORDED_RUNS} runs of frames from {path} are used.", TrackdepthWarning, 1)
         return _stacked(examples)
 
     def _examples(self, frames: list[tuple[np.ndarray, np.ndarray]], random: np.random.Generator) -> Iterator[Examples]:
-        maker = PictureMaker((frames[0][0].shape[1], frames[0][0].shape[0]))
-        pictures = [maker.make(rgb, index) for index, (rgb, _) in enumerate(frames)]
+        history = History(frames[0][0], 0)
+        pictures = [history.newest, *(history.add(rgb, index).picture for index, (rgb, _) in enumerate(frames[1:], 1))]
         for object_id in object_ids(frames[0][1]):
             insides = [mask == object_id for _, mask in frames]
             if np.count_nonzero(insides[0]) >= MIN_OBJECT_PIXELS:
-                yield self.example(pictures, insides, random)
+                yield self.example(Stretch(pictures, history.motion), insides, random)
 
 
 def jaccard_loss(logits: Tensor, label: Tensor) -> Tensor:

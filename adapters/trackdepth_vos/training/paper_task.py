@@ -8,8 +8,8 @@ from torch import Tensor
 
 from trackdepth.networks.network import Network
 from trackdepth.training.task import Examples, Tensors
+from trackdepth_vos.history import Stretch
 from trackdepth_vos.networks.autodepthnet import MaskAutoDepthNet
-from trackdepth_vos.pictures import Picture
 from trackdepth_vos.tracks import PAPER, whole_frame
 from trackdepth_vos.training.mask_task import MAX_VALIDATION_RUNS, RUN_FRAMES, MaskTask, coins, jaccard, jaccard_loss
 from trackdepth_vos.windows import Layer, Window, box_of
@@ -25,13 +25,13 @@ class PaperTask(MaskTask):
     weight_decay = 0.3  # with no normalisation layers, this keeps training from diverging
     fine_tuning_rate_factor = 0.05
 
-    def example(self, pictures: list[Picture], insides: list[np.ndarray], random: np.random.Generator) -> Examples:
+    def example(self, run: Stretch, insides: list[np.ndarray], random: np.random.Generator) -> Examples:
         left, top, right, bottom = box_of(insides[0])
-        scale = max(whole_frame(pictures[0].size).scale, random.uniform(*ZOOMS_OUT))
+        scale = max(whole_frame(run.pictures[0].size).scale, random.uniform(*ZOOMS_OUT))
         x, y = (random.triangular(low, (low + high) / 2, high) for low, high in ((left, right), (top, bottom)))
         window = Window(x - scale * SIDE / 2, y - scale * SIDE / 2, scale, SIDE, SIDE)
         return {
-            "color": np.array([picture.level_for(window).crop(window) for picture in pictures]),
+            "color": np.array([picture.level_for(window).crop(window) for picture in run.pictures]),
             "masks": np.array([Layer.of_mask(inside, window).image for inside in insides]),
         }
 

@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from trackdepth.networks.network import Network
 from trackdepth.training.task import Examples, Tensors
-from trackdepth_vos.evidence import ANCHOR_MASK_PLANE
+from trackdepth_vos.evidence import ANCHOR_MASK_PLANE, LAST_MASK_PLANE
+from trackdepth_vos.history import Stretch
 from trackdepth_vos.networks.refiner import MaskRefiner
-from trackdepth_vos.pictures import Picture
 from trackdepth_vos.tracks import REFINER, Track
 from trackdepth_vos.training.mask_task import MAX_VALIDATION_RUNS, MaskTask, coins, jaccard, jaccard_loss
 from trackdepth_vos.windows import Layer, Window, scaling, transformed
@@ -29,19 +29,20 @@ class RefinerTask(MaskTask):
     weight_decay = 0.03
     fine_tuning_rate_factor = 0.1
 
-    def example(self, pictures: list[Picture], insides: list[np.ndarray], random: np.random.Generator) -> Examples:
+    def example(self, run: Stretch, insides: list[np.ndarray], random: np.random.Generator) -> Examples:
         """The true masks place the windows, and no plane shows more of them than the keyframe's."""
         pixels = random.uniform(*DETAIL_SIDES) ** 2
-        track = Track.of_keyframe(pictures[0], insides[0], lambda box: Window.around(box, pixels, (SIDE, SIDE)))
+        track = Track.of_keyframe(run.pictures[0], insides[0], lambda box: Window.around(box, pixels, (SIDE, SIDE)))
         planes, sources, masks = [], [], [track.mask.image]
-        for last, picture, inside in zip(pictures, pictures[1:], insides[1:], strict=False):
-            evidence = track.observe(last, picture, Window.around(track.box, pixels, (SIDE, SIDE)))
+        for hop, inside in zip(run.hops(), insides[1:], strict=True):
+            evidence = track.observe(hop, Window.around(track.box, pixels, (SIDE, SIDE)))
             to_grid = scaling(2 / SIDE, -0.5, -0.5) @ track.mask.window.from_frame  # -1 to 1, for grid_sample
             mask = Layer.of_mask(inside, evidence.window)
-            planes.append(evidence.planes)
-            sources.append([transformed(points, to_grid).transpose(2, 0, 1) for points in evidence.sources])
+            planes.append(evidence.planes[:LAST_MASK_PLANE])
+            ways = evidence.sources, transformed(evidence.window.cells.points, evidence.background)
+            sources.append([transformed(points, to_grid).transpose(2, 0, 1) for points in ways])
             masks.append(mask.image)
-            track = track.moved_to(mask, evidence.anchor, picture) or Track(mask, track.box, evidence.anchor)
+            track = track.moved_to(mask, evidence.anchor, hop.picture) or Track(mask, track.box, evidence.anchor)
         return {"planes": np.array(planes), "sources": np.array(sources, np.float16), "masks": np.array(masks)}
 
     def draw_batch(self, examples: Tensors, size: int) -> Tensors:

@@ -7,6 +7,7 @@ import numpy as np
 
 SIDE_PX = 192
 KINDS = 600  # patterns; each scene colours, turns and scales them afresh
+_PATTERN_UNIT = 40  # grey levels for one deviation of a stored pattern
 
 
 def natural_color(random: np.random.Generator) -> np.ndarray:
@@ -40,9 +41,6 @@ def clouds(random: np.random.Generator, roughness: float, side: int = SIDE_PX) -
     return (noise - noise.mean()) / noise.std()
 
 
-_PATTERN_UNIT = 40  # grey levels for one deviation of a stored pattern
-
-
 @lru_cache(KINDS)
 def _patterns(kind: int) -> np.ndarray:
     """Three grey patterns, as the channels of one image."""
@@ -70,9 +68,8 @@ def _stripes(random: np.random.Generator) -> np.ndarray:
 
 def _scraps(random: np.random.Generator) -> np.ndarray:
     image, boxy = np.full((SIDE_PX, SIDE_PX), 128, np.uint8), random.random()
-    for radius in np.sort(np.minimum(random.uniform(1.5, 7) / random.random(random.integers(20, 250)) ** 0.6, 60))[
-        ::-1
-    ]:
+    radii = np.minimum(random.uniform(1.5, 7) / random.random(random.integers(20, 250)) ** 0.6, 60)
+    for radius in np.sort(radii)[::-1]:
         x, y, grey = (int(value) for value in (*random.uniform(0, SIDE_PX, 2), random.uniform(0, 255)))
         width, height = int(radius * random.uniform(0.1, 1.5)), int(radius * random.uniform(0.3, 1.5))
         if random.random() < boxy:

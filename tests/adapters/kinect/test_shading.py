@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from trackdepth_kinect import synthesize_capture
@@ -60,8 +61,8 @@ def test_the_lamps_returns_are_as_numpy_states_them():
 
 def test_reflection_is_as_numpy_states_it():
     rng = np.random.default_rng(0)
-    grey, returns, predicted = np.float32(rng.integers(0, 8, (3, 16, 24)) * 30)
+    grey, returns = np.float32(rng.integers(0, 8, (16, 24)) * 30), np.float32(rng.uniform(0, 200, (4, 24)))
     lighting, depth_mm = np.float32(rng.uniform(0, 255, (4, 6))), np.uint16(rng.integers(0, 60, (16, 24)) * 50)
-    reflectance = np.where(predicted > 0, (grey + 16) / (np.kron(lighting, np.ones((4, 4))) + 16), 1)
-    expected = np.minimum(returns * reflectance / np.where(depth_mm > 0, depth_mm / 1000, np.inf) ** 2, 65534)
-    assert np.abs(_reflect(grey, lighting, returns, predicted, depth_mm) - expected).max() < 0.6
+    reflectance = np.where(grey > 0, (grey + 16) / (np.kron(lighting, np.ones((4, 4))) + 16), 1)
+    ir = cv2.resize(returns, (24, 16)) * reflectance / np.where(depth_mm > 0, depth_mm / 1000, np.inf) ** 2
+    assert np.abs(_reflect(grey, lighting, returns, depth_mm) - np.minimum(ir, 65534)).max() < 0.6

@@ -27,7 +27,7 @@ def run(capsys):
 def test_a_davis_folder_is_propagated_and_scored(tmp_path, run, level):
     davis, out = write_davis(tmp_path / "davis", {"a": FRAMES, "b [x]": FRAMES[::-1]}, level), tmp_path / "out"
     written = run("vos", "propagate", davis, "--out", out, "--every", 3, "--two-sided")
-    assert [(clip["name"], clip["frames"]) for clip in written["clips"]] == [("a", 7), ("b [x]", 7)]
+    assert [(c["name"], c["frames"], c["keyframes"]) for c in written["clips"]] == [("a", 7, 3), ("b [x]", 7, 3)]
     with Image.open(out / "a" / "00004.png") as image:
         assert image.getpalette() == list(range(256)) * 3
         assert j(np.array(image), FRAMES[4][1], 200) > 0.85
@@ -77,6 +77,12 @@ def test_bad_folders_are_named(tmp_path, run, spoil, message):
 def test_missing_results_are_named(tmp_path, run):
     truth, results = (write_davis(tmp_path / name, {"a": FRAMES[:n]}) for name, n in (("truth", 5), ("results", 2)))
     assert "has no mask for" in run("vos", "evaluate", truth, results)
+
+
+def test_clips_with_no_results_are_counted(tmp_path, capsys):
+    truth, results = write_davis(tmp_path / "t", {"a": FRAMES, "b": FRAMES}), write_davis(tmp_path / "r", {"a": FRAMES})
+    assert main(["vos", "evaluate", str(truth), str(results)]) == 0
+    assert "no masks for 1 of the 2 clips" in capsys.readouterr().err
 
 
 def test_the_demo_beats_holding(tmp_path, run):

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
-from trackdepth_vos.history import thinned
+from trackdepth_vos.history import History
 from trackdepth_vos.masks import overlap
 from trackdepth_vos.painting import paint
-from trackdepth_vos.pictures import PictureMaker
 from trackdepth_vos.planes import color_table, departure, fill_color, fill_mismatch
 from trackdepth_vos.rigid import fit_motion
 from trackdepth_vos.shifts import search_costs
-from trackdepth_vos.tracks import Track
+from trackdepth_vos.tracks import Track, expected_overlap
 from trackdepth_vos.windows import Window, transformed
 
 from tests.adapters.vos.clips import frame, moving
@@ -55,12 +54,22 @@ def test_the_colour_table_tells_the_object_from_its_surroundings():
 @pytest.mark.parametrize("pixels", [48**2, 100**2, 400**2])
 def test_a_mask_comes_back_from_its_window_where_it_was(pixels):
     rgb, truth = frame({1: (301, 97)}, size=(481, 271), radius=90)
-    track = Track.of_keyframe(PictureMaker((481, 271)).make(rgb, 0), truth > 0, lambda box: Window.around(box, pixels))
+    track = Track.of_keyframe(History(rgb, 0).newest, truth > 0, lambda box: Window.around(box, pixels))
     assert overlap(paint({1: [(track, 1.0)]}, (481, 271), np.uint8) > 0, truth > 0) > 0.99
 
 
-def test_thinned_pictures_add_up_the_flow_of_those_left_out():
-    maker = PictureMaker((192, 128))
-    pictures = thinned([maker.make(rgb, index) for index, (rgb, _) in enumerate(moving(7, radius=28))], 2)
-    assert [picture.timestamp for picture in pictures] == [0, 3, 6]
-    assert pictures[2].flow.at(np.float32([[[54, 56]]]))[0, 0] == pytest.approx((-12, -3), abs=1)
+def test_hops_add_up_the_motion_of_the_pictures_left_out():
+    first, *later = (rgb for rgb, _ in moving(8, radius=28))
+    history = History(first, 0)
+    for index, rgb in enumerate(later, 1):
+        history.add(rgb, index)
+    hops = history.since(1.2).hops(2)
+    assert [(hop.last.timestamp, hop.picture.timestamp) for hop in hops] == [(1, 4), (4, 7)]
+    assert hops[0].flow.at(np.float32([[[46, 54]]]))[0, 0] == pytest.approx((-12, -3), abs=1)
+    assert hops[0].motion.carry_points([34, 51], since=1) == pytest.approx((46, 54), abs=1)
+
+
+def test_a_windows_points_and_the_expected_overlap_match_their_numpy_statements():
+    assert np.array_equal(POINTS, np.dstack(np.meshgrid(10.5 + 2 * np.arange(40), 20.5 + 2 * np.arange(30))))
+    soft = np.random.default_rng(0).integers(0, 256, (9, 9), np.uint8)
+    assert expected_overlap(soft) == pytest.approx(soft[soft > 127].sum() / np.where(soft > 127, 255, soft).sum())

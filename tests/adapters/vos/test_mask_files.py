@@ -72,3 +72,15 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "mask.png").write_bytes(b"text")
     with pytest.raises(td.TrackdepthError, match=r"mask\.png is damaged"):
         MaskFiles().read(tmp_path / "mask.png")
+
+
+def test_a_picture_is_no_mask(tmp_path):
+    with pytest.raises(td.TrackdepthError, match="a picture and not a mask"):
+        reread(tmp_path, frame({})[0])
+
+
+@pytest.mark.parametrize(("side", "message"), [(8000, "8000x8000 for frames of 192x128"), (10**6, "claims more")])
+def test_a_vast_mask_is_refused_by_its_header(tmp_path, side, message):
+    (tmp_path / "mask.pgm").write_text(f"P5 {side} {side} 255 ")
+    with pytest.raises(td.TrackdepthError, match=message):
+        MaskFiles().read(tmp_path / "mask.pgm", (192, 128))

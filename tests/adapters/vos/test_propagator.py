@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from trackdepth_vos import MaskPropagator, history, pictures
+from trackdepth_vos import MaskPropagator, history
 from trackdepth_vos.datasets import find_clips
 from trackdepth_vos.evaluation import score_propagation
 from trackdepth_vos.mask_files import MaskFiles
@@ -169,12 +169,11 @@ def test_a_mask_older_than_the_history_is_refused(propagator, monkeypatch):
 
 @pytest.mark.parametrize("depth_size", [SIZE, (96, 64)])
 def test_a_depth_frames_motion_is_reused(propagator, monkeypatch, depth_size):
-    monkeypatch.setattr(pictures, "estimate_flow", None)
     engine, frames = td.DepthEngine(model="hold", size=depth_size), moving(5)
     engine.push_depth(np.ones(SIZE[::-1], np.float32), 0.0)
-    for index, (rgb, truth) in enumerate(frames):
-        mask = propagator.step(engine.push_color(rgb, index / 30), None if index else truth)
-    assert j(mask, truth) > 0.85
+    predicted = [(engine.push_color(rgb, index / 30), truth) for index, (rgb, truth) in enumerate(frames)]
+    monkeypatch.setattr("trackdepth.motion.history.estimate_flow", None)
+    assert j(follow(propagator, predicted)[-1], frames[-1][1]) > 0.85
     assert propagator.timestamp == 4 / 30
 
 

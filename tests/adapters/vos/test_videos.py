@@ -1,5 +1,6 @@
 import numpy as np
-from trackdepth_vos import propagate, videos
+import pytest
+from trackdepth_vos import overlay, propagate, videos
 
 from tests.adapters.vos.clips import frame, ids_in, j, moving
 
@@ -34,3 +35,20 @@ def test_the_nearer_keyframe_wins_where_they_disagree(propagator):
 def test_only_so_many_frames_wait_for_a_keyframe(propagator, monkeypatch):
     monkeypatch.setattr(videos, "MAX_LOOK_AHEAD_FRAMES", 2)
     assert [mask.any() for mask in masks_of(moving(6), {5}, propagator, two_sided=True)] == [False] * 3 + [True] * 3
+
+
+@pytest.mark.parametrize("two_sided", [False, True])
+def test_the_frames_that_come_back_may_be_drawn_on(propagator, two_sided):
+    frames = [(rgb, None if index % 4 else mask) for index, (rgb, mask) in enumerate(moving(7))]
+    expected = [ids for _, ids in propagate(frames, propagator, two_sided=two_sided)]
+    for (rgb, ids), wanted in zip(propagate(frames, propagator, two_sided=two_sided), expected, strict=True):
+        assert np.array_equal(ids, wanted)
+        rgb[:] = 0
+
+
+def test_an_overlay_tints_each_object_and_nothing_else():
+    rgb, mask = frame({1: (8, 8), 2: (140, 80)})
+    drawn = overlay(rgb, mask)
+    assert np.array_equal(drawn[mask == 0], rgb[mask == 0])
+    assert drawn[80, 140] == pytest.approx((rgb[80, 140] + np.array([0, 255, 0])) / 2, abs=1)
+    assert drawn[8, 24].tolist() == [255, 0, 0]
