@@ -51,7 +51,7 @@ def checked_depth(depth_m: ArrayLike) -> np.ndarray:
     if 2 * np.count_nonzero(sample > MAX_MEDIAN_DEPTH_M) > np.count_nonzero(sample):
         raise TrackdepthError(
             f"Got depth with a median of {np.median(sample[sample > 0]):.0f}, which looks like millimetres;"
-            " give metres (divide by 1000)."
+            " give metres (divide by 1000), or correct a folder's --depth-units."
         )
     return clean
 

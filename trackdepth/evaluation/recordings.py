@@ -55,5 +55,6 @@ def score_recording(
         raise TrackdepthError(
             f"Nothing can be scored at age {unscored[0]}: that takes {unscored[0] + _WARM_UP_FRAMES + 1} depth frames"
             f" with readings, each with its own colour frame, and the recording has {index + 1} such pairs."
+            " Give a longer recording, or a lower age."
         )
     return [AgeResult(age, len(frames), *map(mean_score, zip(*frames, strict=True))) for age, frames in scores.items()]

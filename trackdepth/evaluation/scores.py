@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trackdepth.kernels import kernel
+from trackdepth.kernels import inlined, kernel
 
 TOLERANCE_M = 0.01
 TOLERANCE_SHARE = 0.02
@@ -26,9 +26,8 @@ def score_frame(depth: np.ndarray, truth: np.ndarray, scored: np.ndarray) -> Sco
     """Over the pixels of the mask `scored`; None if there are none. An output of 0 is an error like any other."""
     if not (count := np.count_nonzero(scored)):
         return None
-    error = (depth - truth) * scored
-    wrong = np.count_nonzero(wrong_pixels(depth, truth) & scored)
-    return Score(float(np.sqrt(np.square(error).sum(dtype=np.float64) / count)), float(wrong / count))
+    squares, wrong = _sum_errors(depth, truth, scored)
+    return Score(float(np.sqrt(squares / count)), float(wrong / count))
 
 
 def mean_score(scores: Iterable[Score | None]) -> Score:
@@ -44,19 +43,37 @@ def geometric_mean(scores: Iterable[Score]) -> Score:
 @kernel
 def wrong_pixels(depth: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Where depth is more than 1 cm + 2% away from every valid true value in the 3x3 round it."""
-    height, width = depth.shape
-    wrong = np.zeros((height, width), np.bool_)
-    for y in range(height):
-        for x in range(width):
-            if truth[y, x] > 0 and abs(depth[y, x] - truth[y, x]) <= TOLERANCE_M + TOLERANCE_SHARE * truth[y, x]:
-                continue
-            wrong[y, x] = True
-            for row in range(max(y - 1, 0), min(y + 2, height)):
-                for column in range(max(x - 1, 0), min(x + 2, width)):
-                    true = truth[row, column]
-                    if true > 0 and abs(depth[y, x] - true) <= TOLERANCE_M + TOLERANCE_SHARE * true:
-                        wrong[y, x] = False
+    wrong = np.empty(depth.shape, np.bool_)
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            wrong[y, x] = not (_matches(depth[y, x], truth[y, x]) or _matches_nearby(depth[y, x], truth, y, x))
     return wrong
+
+
+@kernel
+def _sum_errors(depth: np.ndarray, truth: np.ndarray, scored: np.ndarray) -> tuple[float, int]:
+    """The sum of squared errors, and the number of wrong pixels."""
+    squares, wrong = 0.0, 0
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            if scored[y, x]:
+                squares += (depth[y, x] - truth[y, x]) ** 2
+                wrong += not (_matches(depth[y, x], truth[y, x]) or _matches_nearby(depth[y, x], truth, y, x))
+    return squares, wrong
+
+
+@inlined
+def _matches(value: float, true: float) -> bool:
+    return true > 0 and abs(value - true) <= TOLERANCE_M + TOLERANCE_SHARE * true
+
+
+@inlined
+def _matches_nearby(value: float, truth: np.ndarray, y: int, x: int) -> bool:
+    is_matched = False
+    for row in range(max(y - 1, 0), min(y + 2, truth.shape[0])):
+        for column in range(max(x - 1, 0), min(x + 2, truth.shape[1])):
+            is_matched |= _matches(value, truth[row, column])
+    return is_matched
 
 
 class ConfidenceTally:
