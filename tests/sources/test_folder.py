@@ -92,6 +92,13 @@ def test_a_bad_image_is_named_after_the_good_ones_are_given(tmp_path, name, cont
     assert len(colors(frames)) == 2
 
 
+def test_its_colour_is_not_read_when_another_camera_gives_that(tmp_path):
+    depth, color = write_tum_folder(tmp_path / "depth"), write_tum_folder(tmp_path / "color")
+    (depth / "rgb/0.png").unlink()
+    source = td.open_source(depth, color=color, rig=td.Rig.aligned(CAMERA), align_clocks=False)
+    assert order(source) == order(td.open_source(color))
+
+
 def test_rows_out_of_order_are_sorted(tmp_path):
     write_tum_folder(tmp_path, color_times=(0.2, 0.0, 0.1), depth_times=())
     assert order(td.open_source(tmp_path)) == [("c", 0), ("c", 0.1), ("c", 0.2)]

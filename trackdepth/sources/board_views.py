@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from trackdepth.errors import TrackdepthError
 from trackdepth.geometry.calibration import MIN_VIEWS
 from trackdepth.geometry.checkerboard import BoardView, Checkerboard
 from trackdepth.sources.images import decode_color, decode_ir, numbered_images, read_image_file
+from trackdepth.sources.read_ahead import read_ahead
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import paired_frames
 
@@ -18,6 +20,11 @@ _LOOK_EVERY_S = 0.25
 _FEW_FRAMES = 100  # a recording this short may be a series of snapshots, so every frame is searched
 _STILL_WIDTHS_PER_S = 0.02
 _NEW_POSE_WIDTHS = 0.03
+
+
+class _Search(NamedTuple):
+    shows_in_ir: bool
+    view: BoardView | None
 
 
 class BoardFinder:
@@ -35,12 +42,8 @@ class BoardFinder:
                 f"None of the {len(ir_paths)} images in {ir_folder} pairs with one of the {len(color_paths)} in"
                 f" {color_folder}. Give the two images of each view the same number."
             )
-        for key, ir_path in ir_paths.items():
-            if color_path := color_paths.get(key):
-                ir = decode_ir(read_image_file(ir_path), str(ir_path))
-                rgb = decode_color(read_image_file(color_path), 0.0, str(color_path)).rgb
-                if view := self._find(ir_path.stem, ir, rgb):
-                    yield view
+        pairs = [(path, color_paths[key]) for key, path in ir_paths.items() if key in color_paths]
+        yield from filter(None, map(self._counted, read_ahead(self._search_files, pairs)))
         self._explain_absence()
 
     def in_source(self, source: Iterable[Frame]) -> Iterator[BoardView]:
@@ -66,25 +69,31 @@ class BoardFinder:
                 if self._counts["without IR"] > _FEW_FRAMES and not self._counts["searched"]:
                     return
             elif (elapsed_s := measurement.timestamp - previous_s) > interval_s:
-                view = self._find(f"{measurement.timestamp:.3f} s", measurement.ir, color.rgb, measurement.depth)
+                name = f"{measurement.timestamp:.3f} s"
+                view = self._counted(self._search(name, measurement.ir, color.rgb, measurement.depth))
                 if view:
                     moved = self._widths_between(view, previous) if previous else math.inf
                     yield view, moved < _STILL_WIDTHS_PER_S * elapsed_s
                 previous, previous_s = view, measurement.timestamp
 
-    def _find(self, name: str, ir: np.ndarray, rgb: np.ndarray, depth: np.ndarray | None = None) -> BoardView | None:
-        self._counts["searched"] += 1
-        if (ir_corners := self._board.find(ir)) is None:
-            return None
-        self._counts["in IR"] += 1
-        if (color_corners := self._board.find(rgb)) is None:
-            return None
-        self._counts["in both"] += 1
+    def _search_files(self, paths: tuple[Path, Path]) -> _Search:
+        ir_path, color_path = paths
+        rgb = decode_color(read_image_file(color_path), 0.0, str(color_path)).rgb
+        return self._search(ir_path.stem, decode_ir(read_image_file(ir_path), str(ir_path)), rgb)
+
+    def _search(self, name: str, ir: np.ndarray, rgb: np.ndarray, depth: np.ndarray | None = None) -> _Search:
+        if (ir_corners := self._board.find(ir)) is None or (color_corners := self._board.find(rgb)) is None:
+            return _Search(ir_corners is not None, None)
         x, y = ir_corners.astype(int).T
         measured = depth[y, x] if depth is not None and depth.shape == ir.shape else None
-        return BoardView(
-            name, ir_corners, color_corners, (ir.shape[1], ir.shape[0]), (rgb.shape[1], rgb.shape[0]), measured
-        )
+        sizes = (ir.shape[1], ir.shape[0]), (rgb.shape[1], rgb.shape[0])
+        return _Search(True, BoardView(name, ir_corners, color_corners, *sizes, measured))
+
+    def _counted(self, search: _Search) -> BoardView | None:
+        self._counts["searched"] += 1
+        self._counts["in IR"] += search.shows_in_ir
+        self._counts["in both"] += search.view is not None
+        return search.view
 
     def _widths_between(self, first: BoardView, second: BoardView) -> float:
         """How far the corners moved on average, in image widths."""

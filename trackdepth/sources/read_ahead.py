@@ -1,4 +1,4 @@
-"""Decoding on worker threads, a bounded distance ahead of the reader."""
+"""Decoding, or other work on each item, on worker threads, a bounded distance ahead of the reader."""
 
 import os
 from collections import deque
