@@ -30,7 +30,7 @@ def test_a_large_image_gives_corners_at_its_own_size():
     assert distance_px(BOARD.find(rgb), corners_in(large, RIG.depth_to_color @ board_poses(1)[0])) < 0.15
 
 
-@pytest.mark.parametrize("shape", [(120, 160), (1, 1), (2, 4000), (120, 160, 3)])
+@pytest.mark.parametrize("shape", [(120, 160), (1, 1), (16, 16), (2, 4000), (120, 160, 3)])
 def test_a_blank_image_has_no_board(shape):
     assert BOARD.find(np.zeros(shape, np.uint8)) is None
 

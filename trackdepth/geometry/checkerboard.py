@@ -12,6 +12,13 @@ from trackdepth.errors import TrackdepthError
 _CORNERS_A_SIDE = range(3, 51)
 _SQUARE_LIMITS_M = (0.002, 0.5)
 _SEARCH_SIDE_PX = 1024  # larger images are searched at this size, and refined at their own
+_SMALLEST_SIDE_PX = 16  # no board fits, and OpenCV would raise
+# The first is several times quicker, and finds nearly every board. The others cope with more blur and glare.
+_SEARCHES = (
+    (cv2.findChessboardCorners, cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_FAST_CHECK),
+    (cv2.findChessboardCornersSB, 0),
+    (cv2.findChessboardCornersSB, cv2.CALIB_CB_NORMALIZE_IMAGE),
+)
 _WHITE_PERCENTILE = 99.5  # brighter than this is a glint
 _REFINING_SHARE = 0.4  # of a square's side: the window must hold no other corner
 _MAX_REFINING_RADIUS_PX = 15
@@ -55,9 +62,11 @@ class Checkerboard:
         """Nx2 float32 pixels in one of the `turns`, or None unless the whole board shows. Takes RGB or any IR."""
         grey = _levelled_grey(image)
         shrink = min(1.0, _SEARCH_SIDE_PX / max(grey.shape))
+        if shrink * min(grey.shape) < _SMALLEST_SIDE_PX:
+            return None
         small = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA).clip(0, 255).astype(np.uint8)
-        for flags in (0, cv2.CALIB_CB_NORMALIZE_IMAGE):
-            found, corners = cv2.findChessboardCornersSB(small, (self.columns, self.rows), flags=flags)
+        for search, flags in _SEARCHES:
+            found, corners = search(small, (self.columns, self.rows), flags=flags)
             if found:
                 return _refined(grey, (corners.reshape(self.rows, self.columns, 2) + 0.5) / shrink - 0.5)
         return None
