@@ -43,7 +43,7 @@ def print_wrong_pixels(recordings: dict[str, list[Pair]]) -> None:
                 )
                 ratios.append([ours / other for other in others])
             ratios.append([geometric_mean(column) for column in zip(*ratios, strict=True)])
-            print(f"x{scale:<2} {place:6} pixel ", *(f" {a:.2f}/{b:.2f}" for a, b in ratios), flush=True)
+            print(f"x{scale:<2} {place:6} pixel ", *(f" {a:.3f}/{b:.2f}" for a, b in ratios), flush=True)
 
 
 def median_ms(work: Callable[[], object]) -> float:

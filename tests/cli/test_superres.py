@@ -78,3 +78,10 @@ def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, capsys, source, out,
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / out).exists()
+
+
+def test_an_array_file_that_is_too_large_is_not_mapped(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("trackdepth.superres.files.MAX_IMAGE_BYTES", 100)
+    np.save(tmp_path / "a.npy", METRES)
+    assert superres(tmp_path / "a.npy", tmp_path / "b.npy") == 1
+    assert "one depth map in each file" in capsys.readouterr().err

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from trackdepth.errors import TrackdepthError
-from trackdepth.sources.images import NO_READING, opened_image, read_image_file
+from trackdepth.sources.images import MAX_IMAGE_BYTES, NO_READING, opened_image, read_image_file
 from trackdepth.sources.png import encode_png
 
 DEPTH_MAP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
@@ -16,6 +16,8 @@ DEPTH_MAP_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".npy")
 def read_depth_map(path: Path) -> np.ndarray:
     """An image's uint8, uint16 or float32 values, or a .npy file's array."""
     if path.suffix.lower() == ".npy":
+        if path.stat().st_size > MAX_IMAGE_BYTES:
+            raise TrackdepthError(f"{path} is over {MAX_IMAGE_BYTES >> 20} MB. Give one depth map in each file.")
         try:
             return np.lib.format.open_memmap(path, mode="r")  # mapped, so that its size can be checked first
         except (ValueError, EOFError, OverflowError) as error:
@@ -45,7 +47,8 @@ def write_depth_map(path: Path, depth: np.ndarray, dtype: np.dtype) -> None:
     suffix, encoded = path.suffix.lower(), io.BytesIO()
     if suffix != ".npy" and dtype in (np.uint8, np.uint16):
         highest = min(np.iinfo(dtype).max, NO_READING - 1)
-        depth = np.rint(depth).clip(1, highest).astype(dtype) * (depth > 0)
+        levels = depth.clip(1, highest)
+        depth = np.rint(levels, out=levels).astype(dtype) * (depth > 0)
     if suffix == ".npy":
         np.save(encoded, depth)
     elif suffix == ".png":
