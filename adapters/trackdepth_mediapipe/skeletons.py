@@ -31,11 +31,19 @@ POSE_LANDMARKS = {"nose": 0} | {
 }
 PALM_JOINTS = ("wrist", "index_mcp", "pinky_mcp")
 
-# MediaPipe marks what shows on the outside. These are shares of the way from there to another landmark.
-_SHOULDER_TOWARD_HIP = 0.06
-_PELVIS_TOWARD_SHOULDERS = 0.03
+# MediaPipe marks what shows on the outside. A joint's centre is this share of the way from there to another landmark.
+# The shares were fitted on synthetic people, whose true joints are known.
+_CENTRES = {
+    "shoulder": ("hip", 0.06),
+    "elbow": ("shoulder", -0.04),
+    "hip": ("shoulder", 0.02),
+    "ankle": ("knee", -0.04),
+    "foot": ("ankle", -0.09),
+}
+_PELVIS_TOWARD_SHOULDERS = 0.05
 _NECK_TOWARD_EARS = 0.3
 _HEAD_TOWARD_SHOULDERS = 0.18
+_SPINE_BEHIND_EARS = 0.18  # of the way from the nose back to them
 
 
 def _pose_parents(*, with_fingers: bool) -> dict[str, str | None]:
@@ -57,15 +65,19 @@ HAND_NAMES = {side: tuple(f"{side}_{name}" for name in HAND_JOINTS) for side in 
 
 def _body_from_landmarks() -> np.ndarray:
     """The matrix that takes the 33 landmarks to BODY's joints."""
-    mixes = {name: np.eye(len(POSE_LANDMARKS))[index] for name, index in POSE_LANDMARKS.items()}
+    marks = {name: np.eye(len(POSE_LANDMARKS))[index] for name, index in POSE_LANDMARKS.items()}
     hips, shoulders, ears = (
-        (mixes[f"left_{name}"] + mixes[f"right_{name}"]) / 2 for name in ("hip", "shoulder", "ear")
+        (marks[f"left_{name}"] + marks[f"right_{name}"]) / 2 for name in ("hip", "shoulder", "ear")
     )
-    mixes["pelvis"] = hips + _PELVIS_TOWARD_SHOULDERS * (shoulders - hips)
-    mixes["neck"] = shoulders + _NECK_TOWARD_EARS * (ears - shoulders)
-    mixes["head"] = ears + _HEAD_TOWARD_SHOULDERS * (shoulders - ears)
+    backward = _SPINE_BEHIND_EARS * (ears - marks["nose"])
+    mixes = marks | {
+        "pelvis": hips + _PELVIS_TOWARD_SHOULDERS * (shoulders - hips),
+        "neck": shoulders + _NECK_TOWARD_EARS * (ears - shoulders) + backward,
+        "head": ears + _HEAD_TOWARD_SHOULDERS * (shoulders - ears) + backward,
+    }
     for side in SIDES:
-        mixes[f"{side}_shoulder"] = mixes[f"{side}_shoulder"] + _SHOULDER_TOWARD_HIP * (hips - shoulders)
+        for name, (toward, share) in _CENTRES.items():
+            mixes[f"{side}_{name}"] = (1 - share) * marks[f"{side}_{name}"] + share * marks[f"{side}_{toward}"]
     return np.array([mixes[name] for name in BODY.names])
 
 

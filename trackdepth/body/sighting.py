@@ -12,7 +12,7 @@ from trackdepth.frames import DepthFrame
 from trackdepth.geometry.camera import Camera
 
 SEEN_CONFIDENCE = 0.5
-_UNSEEN_CONFIDENCE = 0.2
+_UNSEEN_CONFIDENCE = 0.3
 _SHAPE_SHARE = 2 / 3  # of an unseen arm's bones; the rest is as the picture has them
 _LEAST_WEIGHT = 1e-3
 _DISTANCES_M = (0.1, 20.0)

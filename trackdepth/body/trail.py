@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import deque
-from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -73,7 +72,7 @@ class Trail:
         first = bisect_right(motion.steps, self._now_s, key=lambda step: step.end)
         for step in takewhile(lambda step: step.end <= timestamp, motion.steps[first:]):
             before = self._now[:, :2].copy()
-            after = replace(motion, timestamp=step.end).carry_points(before, since=step.start)
+            after = motion.until(step.end).carry_points(before, since=step.start)
             self._coast_to(step.end, pixels_per_m)
             _follow(self._now, before, after, step.end - step.start, motion.color_size, self._flow_trust, pixels_per_m)
         self._coast_to(timestamp, pixels_per_m)

@@ -68,6 +68,7 @@ def track(
         raise TrackdepthError(f"There is no tracker {tracker!r}; choose from {', '.join(sorted(TRACKERS))}.")
     for path in filter(None, (None if out == _STDOUT else out, video)):
         refuse_to_overwrite(path, overwrite)
+        source_arguments.refuse_to_replace(path)
     options["overwrite"] = overwrite
     depth_size, window = parse_size(size) if size else None, Window("trackdepth") if show else None
     frames, frames_with_people, ids, first_s = 0, 0, set[int](), math.inf
