@@ -7,6 +7,11 @@ from functools import partial
 import cv2
 
 
+def usable_threads(threads: int | None) -> int:
+    """One or two. `threads` is the most to use; None means one for each core."""
+    return min(threads or 2, cv2.getNumberOfCPUs(), 2)
+
+
 class Halves:
     """Calls `kernel(*arguments, first_row, end_row)` for the upper and the lower half.
 
@@ -14,9 +19,7 @@ class Halves:
     """
 
     def __init__(self, threads: int | None = 1) -> None:
-        """`threads` is the most to use; None means one for each core."""
-        self.threads = min(threads or 2, cv2.getNumberOfCPUs(), 2)
-        self._helper = ThreadPoolExecutor(1, thread_name_prefix="trackdepth") if self.threads > 1 else None
+        self._helper = ThreadPoolExecutor(1, thread_name_prefix="trackdepth") if usable_threads(threads) > 1 else None
 
     def run(self, kernel: Callable[..., None], rows: int, *arguments: object) -> None:
         middle = rows // 2

@@ -21,10 +21,9 @@ def test_one_reading_fills_a_frame_and_none_leaves_it_empty():
     assert (np.abs(fill_holes(depth)) == 2).all()
 
 
-def test_only_wide_holes_that_are_not_remembered_are_blind():
+def test_only_wide_holes_are_blind():
     depth = np.ones((240, 320), np.float32)
     depth[20:30, 20:200] = depth[100:180, 100:200] = 0
     expected = np.zeros_like(depth, bool)
     expected[100:180, 100:200] = True
     np.testing.assert_array_equal(blind_regions(depth), expected)
-    assert not blind_regions(depth, remembered=np.ones_like(depth)).any()

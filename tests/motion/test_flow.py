@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.scenes import texture
 from trackdepth.halves import Halves
-from trackdepth.motion.fields import chain, reverse
+from trackdepth.motion.fields import chain, extend, reverse
 from trackdepth.motion.flow import estimate_flow, refine_flow
 from trackdepth.motion.view import Grid, View
 
@@ -37,9 +37,18 @@ def test_chaining_adds_the_older_flow_from_where_the_newer_ends():
     older = np.dstack(np.meshgrid(np.arange(12) * 0.5, np.arange(8) * -0.25)).astype(np.float32)
     newer = np.full_like(older, (3, 2))
     columns, rows = np.meshgrid(np.minimum(np.arange(12) + 1.5, 11), np.minimum(np.arange(8) + 1, 7))
-    np.testing.assert_allclose(
-        chain(newer, older, 0.5), newer + 0.5 * np.dstack([columns * 0.5, rows * -0.25]), atol=1e-3
-    )
+    np.testing.assert_allclose(chain(newer, older), newer + np.dstack([columns * 0.5, rows * -0.25]), atol=1e-3)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_extending_adds_a_share_of_the_step_in_the_cell_where_the_flow_ends(stride):
+    random = np.random.default_rng(0)
+    step, flow = (random.normal(0, 5, (8 // n, 12 // n, 2)).astype(np.float32) for n in (1, stride))
+    ends = (np.dstack(np.indices(flow.shape[:2])[::-1]) + 0.5) * stride + flow / 2
+    columns, rows = np.clip(ends, 0, (11, 7)).astype(int).transpose(2, 0, 1)
+    expected = flow + 0.5 * step[rows, columns]
+    extend(flow, step, 0.5)
+    np.testing.assert_allclose(flow, expected, atol=1e-5)
 
 
 def test_reversed_flow_follows_the_mover_and_not_the_background_it_uncovers():

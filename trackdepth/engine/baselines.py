@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from trackdepth.engine.predictor import Keyframe, Moment
+from trackdepth.engine.predictor import Keyframe, Model, Moment
 from trackdepth.geometry.camera import Camera
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import shrink_image
@@ -25,18 +25,15 @@ def dis_flow() -> Flow:
 class Hold:
     """The last measurement, unchanged."""
 
-    def start(self, camera: Camera) -> None:
-        self._size = camera.size
-
     def picture(self, now: Moment) -> np.ndarray:
         return np.empty(0)
 
     def measure(self, key: Keyframe, motion: Motion) -> None:
         self._key = key
 
-    def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, picture: np.ndarray, now: Moment, freshness: float) -> tuple[np.ndarray, np.ndarray]:
         depth = self._depth(picture)
-        return depth, (depth > 0).astype(np.float32)
+        return depth, (depth > 0) * np.float32(freshness)
 
     def _depth(self, picture: np.ndarray) -> np.ndarray:
         return self._key.depth.copy()
@@ -45,11 +42,8 @@ class Hold:
 class FlowWarp(Hold):
     """The last measurement, sampled at the nearest pixel along one long flow, and held where that lands in a hole."""
 
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
-
-    def start(self, camera: Camera) -> None:
-        super().start(camera)
+    def __init__(self, flow: Flow, camera: Camera) -> None:
+        self._flow, self._size = flow, camera.size
         self._pixels = np.dstack(np.meshgrid(np.arange(camera.width), np.arange(camera.height))).astype(np.float32)
 
     def picture(self, now: Moment) -> np.ndarray:
@@ -61,8 +55,8 @@ class FlowWarp(Hold):
         return np.where(warped > 0, warped, self._key.depth)
 
 
-BASELINES: dict[str, Callable[[], Hold]] = {
-    "hold": Hold,
-    "farneback": lambda: FlowWarp(farneback_flow),
-    "dis": lambda: FlowWarp(dis_flow()),
+BASELINES: dict[str, Model] = {
+    "hold": lambda camera, halves: Hold(),
+    "farneback": lambda camera, halves: FlowWarp(farneback_flow, camera),
+    "dis": lambda camera, halves: FlowWarp(dis_flow(), camera),
 }

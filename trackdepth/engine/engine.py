@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from trackdepth.engine.baselines import BASELINES
-from trackdepth.engine.catalog import load_predictor
+from trackdepth.engine.catalog import load_model
 from trackdepth.engine.intake import DepthIntake, check_depth_fits
 from trackdepth.engine.stream import Stream
 from trackdepth.errors import TrackdepthError
@@ -46,7 +46,7 @@ class DepthEngine:
     ) -> None:
         self._size = None if size is None else checked_size(size)
         self._threads = checked_threads(threads)
-        self._predictor = load_predictor(model, device=device, threads=threads)
+        self._model = load_model(model, device=device, threads=threads)
         self._enlarger = None if model in BASELINES else cache(partial(Sharpener, device=device, threads=threads))
         self._use_rig(rig)
 
@@ -131,7 +131,7 @@ class DepthEngine:
         size = self._output_size(color_size)
         camera = self._rig.color.resized(*size) if self._rig else None
         intake = DepthIntake(self._rig, size, self._enlarger)
-        return Stream(self._predictor, intake, color_size, size, camera, self._threads)
+        return Stream(self._model, intake, color_size, size, camera, self._threads)
 
     def _output_size(self, color_size: tuple[int, int]) -> tuple[int, int]:
         size = self._size or color_size

@@ -1,5 +1,6 @@
 """The paper's networks behind the engine: one run for each colour frame, at about 480x270, enlarged by DFN."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 import cv2
@@ -7,9 +8,9 @@ import numpy as np
 
 from trackdepth.engine.holes import INVENTED_CONFIDENCE, blind_regions, fill_holes
 from trackdepth.engine.intake import resize_depth
-from trackdepth.engine.predictor import Keyframe, Moment
+from trackdepth.engine.predictor import Keyframe, Model, Moment
 from trackdepth.geometry.camera import Camera
-from trackdepth.models import Device, ModelFile, load_runner
+from trackdepth.models import Device, ModelFile, Runner, load_runner
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import shrink_image
 from trackdepth.superres import SCALES, Sharpener
@@ -27,16 +28,19 @@ def working_size(size: tuple[int, int]) -> tuple[int, int]:
     return round(size[0] / shrink), round(size[1] / shrink)
 
 
-class PaperPredictor:
-    def __init__(self, model: ModelFile, *, device: Device, threads: int | None) -> None:
-        self._network = load_runner(model, device=device, threads=threads)
-        # The real-time DFN is quickest on the CPU, wherever the network runs.
-        self._load_sharpener = cache(partial(Sharpener, device="cpu", threads=threads))
+def load_paper_network(file: ModelFile, device: Device, threads: int | None) -> Model:
+    network = load_runner(file, device=device, threads=threads)
+    # The real-time DFN is quickest on the CPU, wherever the network runs.
+    load_sharpener = cache(partial(Sharpener, device="cpu", threads=threads))
+    return lambda camera, halves: PaperPredictor(network, load_sharpener, camera)
 
-    def start(self, camera: Camera) -> None:
+
+class PaperPredictor:
+    def __init__(self, network: Runner, load_sharpener: Callable[[int], Sharpener], camera: Camera) -> None:
+        self._network = network
         self._size, self._working_size = camera.size, working_size(camera.size)
         scale = next((scale for scale in SCALES if scale * self._working_size[0] >= camera.width), SCALES[-1])
-        self._sharpener = None if self._working_size == self._size else self._load_sharpener(scale)
+        self._sharpener = None if self._working_size == self._size else load_sharpener(scale)
 
     def picture(self, now: Moment) -> np.ndarray:
         return shrink_image(now.rgb, self._working_size).copy()
@@ -49,11 +53,12 @@ class PaperPredictor:
         self._trust = np.where(self._depth_then > 0, np.float32(1), np.float32(INVENTED_CONFIDENCE))
         self._is_blind = blind_regions(key.depth)
 
-    def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, picture: np.ndarray, now: Moment, freshness: float) -> tuple[np.ndarray, np.ndarray]:
         depth = self._network(self._depth_then[None, None], self._color_then[None], picture[None])[0][0, 0]
         change = np.abs(depth - self._held)
         # The network gives no confidence, but it errs most where it changes the depth most.
-        confidence = resize_depth(self._trust / (1 + change / (_NOTABLE_CHANGE * depth + _TINY_M)), self._size)
+        doubt = 1 + change / (_NOTABLE_CHANGE * depth + _TINY_M)
+        confidence = resize_depth(self._trust * np.float32(freshness) / doubt, self._size)
         if self._sharpener:
             depth = self._with_measured_detail(_hedged(resize_depth(self._sharpener(depth), self._size), depth), change)
         depth[self._is_blind] = confidence[self._is_blind] = 0

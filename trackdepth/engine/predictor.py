@@ -1,11 +1,13 @@
 """What the engine asks of a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from trackdepth.geometry.camera import Camera
+from trackdepth.halves import Halves
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import View
 
@@ -30,10 +32,7 @@ class Keyframe:
 
 
 class Predictor(Protocol):
-    """Holds the state of one stream, from `start` on."""
-
-    def start(self, camera: Camera) -> None:
-        """Forget any earlier stream. `camera` describes the output; without a rig its field of view is a guess."""
+    """Holds a model's state for one stream."""
 
     def picture(self, now: Moment) -> np.ndarray:
         """What to keep of this colour frame, in case depth turns out to have been captured with it."""
@@ -41,5 +40,9 @@ class Predictor(Protocol):
     def measure(self, key: Keyframe, motion: Motion) -> None:
         """Take newer depth. `motion` reaches the newest colour frame."""
 
-    def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
-        """Fresh float32 depth and confidence for this colour frame. The engine lowers confidence with age."""
+    def predict(self, picture: np.ndarray, now: Moment, freshness: float) -> tuple[np.ndarray, np.ndarray]:
+        """New float32 arrays of depth and confidence for this colour frame. Confidence is scaled by `freshness`."""
+
+
+# A loaded model starts a predictor for each stream. The camera describes the output; with no rig it is a guess.
+Model = Callable[[Camera, Halves], Predictor]

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from trackdepth.engine.intake import DepthIntake
-from trackdepth.engine.predictor import Keyframe, Moment, Predictor
+from trackdepth.engine.predictor import Keyframe, Model, Moment
 from trackdepth.frames import DepthFrame, DepthMeasurement
 from trackdepth.geometry.camera import Camera
 from trackdepth.halves import Halves
@@ -21,7 +21,7 @@ _GUESSED_FOCAL_LENGTH = 0.85  # of the longer side: a 61 degree view
 class Stream:
     def __init__(
         self,
-        predictor: Predictor,
+        model: Model,
         intake: DepthIntake,
         color_size: tuple[int, int],
         size: tuple[int, int],
@@ -31,26 +31,26 @@ class Stream:
         self.color_size = color_size
         self.timestamp = -np.inf
         self.frames_far_behind = 0  # colour frames in a row for which all waiting depth lay far in the future
-        self._predictor, self._intake, self._camera = predictor, intake, camera
-        self._history = MotionHistory(Grid(*size), color_size, Halves(threads))
+        halves = Halves(threads)
+        self.predictor = model(camera or _guessed_camera(*size), halves)
+        self._intake, self._camera = intake, camera
+        self._history = MotionHistory(Grid(*size), color_size, halves)
         self._pictures: deque[tuple[float, np.ndarray]] = deque()
         self._measurement: DepthMeasurement | None = None
         self._measured_depth = np.zeros(size[::-1], np.float32)
         self._has_readings = False
-        predictor.start(camera or _guessed_camera(*size))
 
     def advance(self, rgb: np.ndarray, timestamp: float, waiting: list[DepthMeasurement]) -> DepthFrame | None:
         """Take one colour frame, and from `waiting` (oldest first) the depth whose time has come."""
         now = Moment(rgb, *self._history.add(rgb, timestamp))
         self.timestamp = timestamp
-        picture = self._predictor.picture(now)
+        picture = self.predictor.picture(now)
         self._keep(picture, now.motion)
         for measurement in self._take_due(waiting, now.motion):
             self._adopt(measurement, now.motion)
         if self._measurement is None:
             return None
-        depth, confidence = self._predictor.predict(picture, now)
-        confidence *= np.float32(_freshness(timestamp - self._measurement.timestamp))
+        depth, confidence = self.predictor.predict(picture, now, _freshness(timestamp - self._measurement.timestamp))
         return DepthFrame(
             depth, confidence, rgb, timestamp, self._camera, self._measurement, now.motion, self._measured_depth
         )
@@ -83,7 +83,7 @@ class Stream:
                 return
         picture_timestamp, picture = min(self._pictures, key=lambda kept: abs(kept[0] - measurement.timestamp))
         key = Keyframe(self._intake(measurement.depth), measurement.timestamp, picture, picture_timestamp)
-        self._predictor.measure(key, motion)
+        self.predictor.measure(key, motion)
         self._measurement, self._measured_depth, self._has_readings = measurement, key.depth, has_readings
 
 

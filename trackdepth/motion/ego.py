@@ -13,6 +13,8 @@ _MIN_SAMPLES = 24
 _FITS_PX = 0.35  # view pixels: flow this near to a motion agrees with it
 _STILL_SHARE = 0.4  # a camera is still unless that explains less than this share of what the best motion explains
 _OUTLIER_SCALES_PX = (16.0, 6.0, 2.0, 1.0, 0.5, 0.5)
+_NEAREST_M = float32(0.05)
+_LEAST_SHARE_AHEAD = float32(0.2)  # of a ray, along the old optical axis
 _STIFFNESS = (1.0, 1.0, 1.0, 300.0, 300.0, 300.0)  # against turning and moving, which a flat scene cannot tell apart
 
 
@@ -44,8 +46,9 @@ class EgoMotion:
         pose, agree = _fit_pose(samples, CELL * self._lens[0])
         if agree_still >= _STILL_SHARE * agree or not np.isfinite(pose).all():
             return self.still
-        still_flow, gain, offset = _still_world(pose, flow, old_depth, self._lens)
-        return Ego(still_flow, gain, float32(offset))
+        turn, move = pose[:, :3].T, pose[:, 3:]
+        back = np.hstack([turn, -turn @ move]).astype(float32, order="C")
+        return Ego(*_still_world(back, flow, old_depth, self._lens), offset=-back[2, 3])
 
 
 @inlined
@@ -92,7 +95,7 @@ def _fit_pose(samples: np.ndarray, focal_px: float) -> tuple[np.ndarray, int]:
         system, agree = np.zeros((6, 7)), 0
         for sample in range(len(samples)):
             x, y, z = _transform(pose, samples[sample, 0], samples[sample, 1], samples[sample, 2])
-            near = 1 / max(z, 0.05)
+            near = 1 / max(z, _NEAREST_M)
             a, b = x * near, y * near
             along_x = (-a * b, 1 + a * a, -b, near, 0.0, -a * near, samples[sample, 3] - a)
             along_y = (-1 - b * b, a * b, a, 0.0, near, -b * near, samples[sample, 4] - b)
@@ -139,22 +142,21 @@ def _apply_step(pose: np.ndarray, step: np.ndarray) -> None:
 
 @kernel
 def _still_world(
-    pose: np.ndarray, flow: np.ndarray, old_depth: np.ndarray, lens: tuple[float, ...]
-) -> tuple[np.ndarray, np.ndarray, float]:
-    fx, fy, cx, cy = lens
-    back = np.zeros((3, 4))
-    for i in range(3):
-        for j in range(3):
-            back[i, j] = pose[j, i]
-            back[i, 3] -= pose[j, i] * pose[j, 3]
-    still, gain = np.empty_like(flow), np.empty_like(old_depth)
+    back: np.ndarray, flow: np.ndarray, old_depth: np.ndarray, lens: tuple[float, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The flow and the gain of each cell. `back` is the float32 3x4 transform from the new axes to the old."""
+    fx, fy, cx, cy = float32(lens[0]), float32(lens[1]), float32(lens[2]), float32(lens[3])
+    (xx, xy, xz, xt), (yx, yy, yz, yt), (zx, zy, zz, zt) = back[0], back[1], back[2]
+    still, gain, depths = np.empty_like(flow), np.empty_like(old_depth), np.empty(flow.shape[1], float32)
     for row in range(flow.shape[0]):
         for column in range(flow.shape[1]):
-            a, b = (column - cx) / fx, (row - cy) / fy
-            gain[row, column] = 1 / max(back[2, 0] * a + back[2, 1] * b + back[2, 2], 0.2)
-            z = max(abs(old_depth[_source_cell(flow, row, column)]) - back[2, 3], 0.05) * gain[row, column]
-            x, y, z = _transform(back, a * z, b * z, z)
-            near = 1 / max(z, 0.05)
-            still[row, column, 0] = (x * near * fx + cx - column) * CELL
-            still[row, column, 1] = (y * near * fy + cy - row) * CELL
-    return still, gain, -back[2, 3]
+            depths[column] = max(abs(old_depth[_source_cell(flow, row, column)]), _NEAREST_M + max(zt, float32(0)))
+        # With the scattered reads apart, this loop compiles to SIMD.
+        for column in range(flow.shape[1]):
+            a, b = (float32(column) - cx) / fx, (float32(row) - cy) / fy
+            gain[row, column] = float32(1) / max(zx * a + zy * b + zz, _LEAST_SHARE_AHEAD)
+            z, near = (depths[column] - zt) * gain[row, column], float32(1) / depths[column]
+            x, y = (xx * a + xy * b + xz) * z + xt, (yx * a + yy * b + yz) * z + yt
+            still[row, column, 0] = (x * near * fx + cx - float32(column)) * float32(CELL)
+            still[row, column, 1] = (y * near * fy + cy - float32(row)) * float32(CELL)
+    return still, gain

@@ -27,18 +27,36 @@ def flow_at(flow: np.ndarray, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def chain(newer: np.ndarray, older: np.ndarray, share: float) -> np.ndarray:
-    """Follow `newer`, which may have fewer vectors than cells, and from where it ends follow `share` of `older`."""
+def chain(newer: np.ndarray, older: np.ndarray) -> np.ndarray:
+    """Follow the short flow `newer`, and from where it ends follow `older`, which may be long."""
     chained = np.empty_like(newer)
-    stride = float32(older.shape[1] // newer.shape[1])
-    middle = (stride - float32(1)) * float32(0.5)
     for row in range(newer.shape[0]):
         for column in range(newer.shape[1]):
             u, v = newer[row, column, 0], newer[row, column, 1]
-            x, y = float32(column) * stride + middle, float32(row) * stride + middle
-            du, dv = flow_at(older, x + u * _PER_CELL, y + v * _PER_CELL)
-            chained[row, column, 0], chained[row, column, 1] = u + float32(share) * du, v + float32(share) * dv
+            du, dv = flow_at(older, float32(column) + u * _PER_CELL, float32(row) + v * _PER_CELL)
+            chained[row, column, 0], chained[row, column, 1] = u + du, v + dv
     return chained
+
+
+@kernel
+def extend(flow: np.ndarray, step: np.ndarray, share: float) -> None:
+    """Lengthen `flow`, which may have fewer vectors than cells, by `share` of the step in the cell where it ends."""
+    rows, columns = step.shape[:2]
+    stride, places = float32(columns // flow.shape[1]), np.empty(flow.shape[1], np.uint32)
+    vectors = step.reshape(-1, 2)
+    for row in range(flow.shape[0]):
+        # On its own, this loop compiles to SIMD.
+        for column in range(flow.shape[1]):
+            x = (float32(column) + float32(0.5)) * stride + flow[row, column, 0] * _PER_CELL
+            y = (float32(row) + float32(0.5)) * stride + flow[row, column, 1] * _PER_CELL
+            x, y = min(max(x, float32(0)), float32(columns - 1)), min(max(y, float32(0)), float32(rows - 1))
+            places[column] = np.int32(y) * np.int32(columns) + np.int32(x)
+        for column in range(flow.shape[1]):
+            u, v = vectors[places[column], 0], vectors[places[column], 1]
+            flow[row, column, 0], flow[row, column, 1] = (
+                flow[row, column, 0] + float32(share) * u,
+                flow[row, column, 1] + float32(share) * v,
+            )
 
 
 @kernel

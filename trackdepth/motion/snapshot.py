@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from trackdepth.errors import TrackdepthError
 from trackdepth.inputs import checked_points, checked_time
-from trackdepth.motion.fields import chain, follow, reverse, warp
+from trackdepth.motion.fields import extend, follow, reverse, warp
 from trackdepth.motion.view import Grid, has_shape_of
 
 _SMOOTH_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
@@ -94,7 +94,7 @@ class Motion:
         rows, columns = self.grid.shape
         flow = np.zeros((rows // stride, columns // stride, 2), np.float32)
         for step, share in reversed(self._shares(start, end)):
-            flow = chain(flow, step.backward, share)
+            extend(flow, step.backward, share)
         return flow
 
     def _shares(self, start: float, end: float) -> list[tuple[Step, float]]:

@@ -4,21 +4,22 @@ An example is a square of cells with their features, and a sample of its pixels 
 """
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import cv2
 import numpy as np
 
-from trackdepth.engine.fast.blocks import DEPTH, SEEN
+from trackdepth.engine.fast.blocks import DEPTH
 from trackdepth.engine.fast.candidates import candidates_of_pixels
 from trackdepth.engine.fast.evidence import Description, Evidence
 from trackdepth.engine.fast.neighbours import REACH
 from trackdepth.engine.intake import DepthIntake
 from trackdepth.engine.predictor import Moment
 from trackdepth.engine.stream import Stream
+from trackdepth.evaluation.enlarging import nearest
 from trackdepth.evaluation.scores import wrong_pixels
 from trackdepth.frames import DepthMeasurement
 from trackdepth.geometry.camera import Camera
-from trackdepth.halves import Halves
 from trackdepth.training.task import Examples
 
 CROP_CELLS = 48
@@ -33,14 +34,14 @@ _EDGE_SHARE = 0.04
 class _Witness(Evidence):
     """Stands where the predictor would, and describes the frames without choosing."""
 
-    def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, picture: np.ndarray, now: Moment, freshness: float) -> tuple[np.ndarray, np.ndarray]:
         self.description = self.describe(now)
         return np.empty(0, np.float32), np.empty(0, np.float32)
 
 
 def describing_stream(size: tuple[int, int], camera: Camera | None) -> tuple[Stream, _Witness]:
-    witness = _Witness(Halves())
-    return Stream(witness, DepthIntake(None, size, None), size, size, camera), witness
+    stream = Stream(_Witness, DepthIntake(None, size, None), size, size, camera)
+    return stream, cast(_Witness, stream.predictor)
 
 
 class ExampleMaker:
@@ -67,7 +68,8 @@ class _LabelledFrame:
         self._cell = maps.shape[2] // description.features.shape[2]
         label = np.pad(label, [(0, full - side) for full, side in zip(maps.shape[1:], label.shape, strict=True)])
         held, self._is_scored = np.abs(maps[DEPTH]), (label > 0) & (maps[DEPTH] > 0)
-        self._label = np.abs(label) * maps[SEEN]
+        is_blind = nearest(description.offers.is_blind.reshape(description.features.shape[1:]), self._cell)
+        self._label = np.abs(label) * (~is_blind | (maps[DEPTH] > 0))
         self._hold_wrong = wrong_pixels(held, self._label) & (self._label > 0)
         self._hold_square_error = np.square((label - held) * self._is_scored).sum() / max(self._is_scored.sum(), 1)
         edges = cv2.morphologyEx(held, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > _EDGE_SHARE * held

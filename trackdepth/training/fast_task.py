@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, grid_sample, pad
 
 from trackdepth.engine.fast.candidates import CANDIDATES, MEASURED_LOGIT
-from trackdepth.errors import TrackdepthError
+from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.evaluation.footage import registered_pairs
 from trackdepth.evaluation.scores import TOLERANCE_M, TOLERANCE_SHARE
 from trackdepth.networks.network import Network
@@ -49,7 +49,11 @@ class FastTask(Task):
             frames = ((pair, pair.depth) for pair in islice(pairs, MAX_RECORDED_FRAMES))
             examples = stacked(paired_examples(frames, np.random.default_rng(0)))
             if next(pairs, None):
-                warnings.warn(f"Only the first {MAX_RECORDED_FRAMES} depth frames of {path} are used.", stacklevel=1)
+                warnings.warn(
+                    f"Only the first {MAX_RECORDED_FRAMES} depth frames of {path} are used.",
+                    TrackdepthWarning,
+                    stacklevel=1,
+                )
         if not examples:
             raise TrackdepthError(f"{path} has no two depth frames with readings and colour, so nothing to train on.")
         return examples

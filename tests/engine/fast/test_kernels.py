@@ -12,6 +12,7 @@ from trackdepth.engine.fast.candidates import CANDIDATES, CARRIED, HELD, MEASURE
 from trackdepth.engine.fast.choice import choose_depth
 from trackdepth.engine.fast.memory import start_memory, update_memory
 from trackdepth.engine.fast.neighbours import CLOSE, cheapest_nearby
+from trackdepth.engine.fast.speckle import despeckle
 from trackdepth.engine.fast.weights import tents
 from trackdepth.frames import DepthMeasurement
 from trackdepth.training.fast_examples import describing_stream
@@ -51,16 +52,35 @@ def test_features_are_squashed_ratios_and_colour_gaps(description):
     assert np.abs(features).max() < 1 and not cues[feature.BY_SPEED].any()
 
 
+def without_speckle(depth, is_unsure):
+    depth = depth.copy()
+    for y in range(1, len(depth) - 1):
+        median, own = cv2.medianBlur(depth[y - 1 : y + 2].astype(np.float32), 3)[1], depth[y]
+        is_replaced = (is_unsure[y] & (median > 0) & (own > 0)) | (np.abs(median - own) < 0.05 * own)
+        depth[y, 1:-1] = np.where(is_replaced, median, own)[1:-1]
+    return depth
+
+
+def test_noise_and_unsure_pixels_take_the_median_round_them():
+    random = np.random.default_rng(0)
+    depth = (random.choice([0, 1, 3], (20, 37), p=[0.1, 0.3, 0.6]) * random.normal(1, 0.01, (20, 37))).astype("f")
+    confidence = random.random(depth.shape, np.float32)
+    expected = without_speckle(depth, confidence < 0.5)
+    despeckle(depth, confidence, np.float32(0.5), np.empty((3, 37), np.float32), 1, 19)
+    np.testing.assert_array_equal(depth, expected)
+
+
 def test_each_pixel_takes_the_weighted_median_of_its_candidates(description):
     logits = np.random.default_rng(0).normal(0, 1.5, (CANDIDATES + 1, ROWS, COLUMNS)).astype(np.float32)
     change, depth, confidence = np.zeros((ROWS, COLUMNS), np.float32), *np.empty((2, 96, 128), np.float32)
-    choose_depth(description.offers, logits, change.ravel(), tents(4), depth, confidence, 0, ROWS)
+    choose_depth(description.offers, logits, change.ravel(), np.float32(1), tents(4), depth, confidence, 0, ROWS)
 
     values, measured = candidates_of_pixels(description.offers, change, YS, XS)
     per_pixel = np.stack([cv2.resize(plane, (128, 96)).ravel() for plane in logits[:CANDIDATES]])
     weights = softmax(per_pixel + MEASURED_LOGIT * measured, axis=0)
-    median = np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf")
-    assert np.mean(np.abs(depth.ravel() - median) > 1e-4) < 0.005
+    median = np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf").reshape(96, 128)
+    median = without_speckle(median, confidence < 0.9)
+    assert np.mean(np.abs(depth - median) > 1e-4) < 0.005
     undisputed = np.ptp(values, axis=0).reshape(ROWS, 4, COLUMNS, 4).max(axis=(1, 3)) == 0
     np.testing.assert_allclose(confidence[::4, ::4][undisputed], expit(logits[-1])[undisputed], atol=0.04)
 

@@ -5,6 +5,10 @@ import pytest
 
 import trackdepth as td
 from tests.scenes import BOX_M, WALL_M, BoxScene
+from trackdepth.engine.fast.jumps import Jump, find_jump
+from trackdepth.evaluation.footage import registered_pairs
+from trackdepth.evaluation.recordings import score_recording
+from trackdepth.evaluation.scores import wrong_pixels
 
 STILL = BoxScene()
 
@@ -23,8 +27,6 @@ def test_no_depth_floats_between_the_surfaces():
 
 
 def test_motion_toward_the_camera_is_carried_on():
-    from trackdepth.evaluation.scores import wrong_pixels
-
     scene, engine = BoxScene(speed=120), td.DepthEngine()
 
     def depth_at(time):
@@ -79,3 +81,38 @@ def test_the_sensors_noise_is_averaged_away_and_not_taken_for_speed():
             engine.push_depth(STILL.depth(0) * random.normal(1, 0.008, (240, 320)), (index - 3) / 30)
         frame = engine.push_color(STILL.rgb(0), index / 30)
     assert np.std((frame.depth / STILL.depth(0))[:70]) < 0.006
+
+
+def test_a_still_wire_one_pixel_wide_survives():
+    engine, depth = td.DepthEngine(), STILL.depth(0)
+    depth[:, 250] = 2
+    for index in range(4):
+        engine.push_depth(depth, index / 30)
+        frame = engine.push_color(STILL.rgb(0), index / 30)
+    np.testing.assert_allclose(frame.depth, depth, atol=0.005)
+
+
+def test_a_wide_hole_that_the_sensor_has_only_just_got_is_filled_from_memory():
+    engine, depth = td.DepthEngine(), STILL.depth(0)
+    for index in range(6):
+        depth[160:, 220:] *= index < 5
+        engine.push_depth(depth, index / 30)
+        frame = engine.push_color(STILL.rgb(0), index / 30)
+    np.testing.assert_allclose(frame.depth[160:, 220:], WALL_M, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("last_shift_m", "shift_m", "sudden_m", "doubted_m"),
+    [(0, 0.004, 0.004, 0.002), (0, -0.03, -0.03, -0.005), (0.03, -0.03, -0.03, 0), (0.03, 0.03, 0, 0)],
+    ids=["a small jump", "a large jump", "a jump back", "a steady drift"],
+)
+def test_only_a_sudden_shift_of_the_whole_frame_is_a_jump(last_shift_m, shift_m, sudden_m, doubted_m):
+    changes, weights = np.full((40, 40), shift_m), np.ones((40, 40))
+    changes[:24], weights[:16] = 0.5, 0  # a mover, and cells with no readings
+    assert find_jump(changes, weights, Jump(last_shift_m)) == pytest.approx((shift_m, sudden_m, doubted_m))
+
+
+def test_a_recording_in_which_one_frame_jumps_is_predicted_better_than_held(real_data):
+    with td.open_source(real_data / "files" / "open3d_folder") as source:
+        results = score_recording(registered_pairs(source))
+    assert all(result.ratio.rmse < 1 and result.ratio.wrong < 1 for result in results)

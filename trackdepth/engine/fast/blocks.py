@@ -12,8 +12,8 @@ from trackdepth.tiles import AnyTile, between, color_tile, total
 
 BLOCK = 4
 PER_PIXEL = float32(1 / BLOCK**2)
-# The planes of one depth frame's maps; see memory.py. SEEN is 0 in the regions that the sensor is blind to.
-DEPTH, STEADY, BEHIND, VOTES, SEEN, MAPS = range(6)
+# The planes of one depth frame's maps; see memory.py.
+DEPTH, STEADY, BEHIND, VOTES, MAPS = range(5)
 
 _SAME_LAYER = float32(1.06)
 _SAME_LAYER_M = float32(0.02)

@@ -28,6 +28,7 @@ class Offers(NamedTuple):
     places: np.ndarray
     levels: np.ndarray
     offset: float
+    is_blind: np.ndarray  # the cells whose holes are too wide to fill
 
 
 @inlined
@@ -36,7 +37,7 @@ def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int)
 
     `change` is how far the nearest surface of each cell has moved along the optical axis.
     """
-    maps, places, levels, offset = offers
+    maps, places, levels, offset, _ = offers
     front, back = np.uint32(places[cell, FRONT_CELL]), np.uint32(places[cell, BACK_CELL])
     near = np.uint32(places[cell, NEAR_CELL])
     carried = tile4(maps, (DEPTH, places[cell, CARRIED_FROM] + j, places[cell, CARRIED_FROM + 1] + i))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trackdepth.engine.fast.blocks import BLOCK, SEEN
+from trackdepth.engine.fast.blocks import BLOCK, DEPTH
 from trackdepth.engine.fast.candidates import (
     CANDIDATES,
     CARRIED,
@@ -13,6 +13,7 @@ from trackdepth.engine.fast.candidates import (
     Offers,
     candidates_at,
 )
+from trackdepth.engine.fast.speckle import SURE, despeckle
 from trackdepth.engine.fast.weights import TRUST, cell_weights, pixel_weights
 from trackdepth.engine.holes import INVENTED_CONFIDENCE
 from trackdepth.kernels import float32, inlined, kernel
@@ -29,6 +30,7 @@ def choose_depth(
     offers: Offers,
     logits: np.ndarray,
     change: np.ndarray,
+    freshness: float,
     tents: np.ndarray,
     depth: np.ndarray,
     confidence: np.ndarray,
@@ -37,7 +39,7 @@ def choose_depth(
 ) -> None:
     """Fill in `depth` and `confidence` for the rows of cells from `first` to `end`."""
     columns, side = logits.shape[2], tents.shape[1]
-    rough = cell_weights(logits, first, end)
+    rough, ranks = cell_weights(logits, first, end), np.empty((3, depth.shape[1]), float32)
     # One flat loop over blocks, with indices that are plainly not negative, compiles to code twice as quick.
     octaves = round(np.log2(side)) & 15
     for y in range(max(first * side, 0), end * side, BLOCK):
@@ -46,7 +48,8 @@ def choose_depth(
         for block in range(depth.shape[1] // BLOCK):
             x = block * BLOCK
             column, i = (x >> octaves) & 0xFFFF, x & (side - 1)
-            values, measured = candidates_at(offers, change, (row * columns + column) & 0x7FFFFFFF, j, i)
+            cell = (row * columns + column) & 0x7FFFFFFF
+            values, measured = candidates_at(offers, change, cell, j, i)
             # Most blocks are not in dispute: the carried depth has the majority all round, and so is the median.
             chosen, agreement = _consensus(
                 values[:MAPPED_CANDIDATES], _mapped_weights(rough, at, column), values[CARRIED]
@@ -59,10 +62,15 @@ def choose_depth(
                 agreement = agreement / whole
                 has_moved = weights[HELD] + weights[HELD_STEADY] < weights[CARRIED] + weights[FRONTED]
                 is_measured = where(has_moved, measured[CARRIED], measured[HELD])
-            shown = maximum(tile4(offers.maps, (SEEN, y, x)), measured[CARRIED])
-            store(depth, (y, x), maximum(chosen, _NEAREST_M) * shown)
+            chosen = maximum(chosen, _NEAREST_M)
             likely = minimum(agreement * 0.5 + 0.5, 1) * where(is_measured, 1, INVENTED_CONFIDENCE)
-            store(confidence, (y, x), likely * shown * rough[TRUST, at, column])
+            if offers.is_blind[cell]:
+                shown = maximum(tile4(offers.maps, (DEPTH, y, x)) > 0, measured[CARRIED])
+                chosen, likely = chosen * shown, likely * shown
+            store(depth, (y, x), chosen)
+            store(confidence, (y, x), likely * (rough[TRUST, at, column] * freshness))
+        # While these rows are still in the cache. The last waits for the row below it.
+        despeckle(depth, confidence, float32(SURE) * freshness, ranks, max(y - 1, first * side + 1), y + BLOCK - 1)
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 from trackdepth.engine.fast.anchor import Anchor, packed
 from trackdepth.engine.fast.candidates import LEVELS, PLACES, Offers
 from trackdepth.engine.fast.comparison import Findings, New, Old, compare_along_flow, compare_with_the_rest
+from trackdepth.engine.fast.reach import MOST_UNCHECKED_STEPS, long_flow
 from trackdepth.engine.predictor import Keyframe, Moment
 from trackdepth.geometry.camera import Camera
 from trackdepth.halves import Halves
@@ -17,7 +18,6 @@ from trackdepth.motion.flow import CELLS_PER_PATCH, refine_flow
 from trackdepth.motion.snapshot import Motion
 from trackdepth.motion.view import Grid
 
-_MOST_UNCHECKED_FRAMES = 8
 _EXTRAPOLATED_S = (-0.05, 0.25)  # no speed is assumed to last longer
 
 
@@ -30,15 +30,12 @@ class Description(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, halves: Halves) -> None:
-        self._halves = halves
-
-    def start(self, camera: Camera) -> None:
-        self._grid = Grid(*camera.size)
+    def __init__(self, camera: Camera, halves: Halves) -> None:
+        self._grid, self._halves = Grid(*camera.size), halves
         self._ego_motion = EgoMotion(camera, self._grid)
         self._anchor: Anchor | None = None
         self._flow: np.ndarray | None = None  # from the last colour frame to the anchor
-        self._unchecked_frames = 0
+        self._unchecked_steps = 0
         self._found = Findings.empty(*self._grid.shape)
 
     def picture(self, now: Moment) -> np.ndarray:
@@ -59,18 +56,20 @@ class Evidence:
         new, found = New(packed(now.view), exposure, age, flow, step, still, gain), self._found
         self._halves.run(compare_along_flow, rows, old, new, found)
         self._halves.run(compare_with_the_rest, rows, old, new, found)
-        offers = Offers(anchor.maps, found.places.reshape(-1, PLACES), found.levels.reshape(-1, LEVELS), offset)
+        places, levels = found.places.reshape(-1, PLACES), found.levels.reshape(-1, LEVELS)
+        offers = Offers(anchor.maps, places, levels, float32(offset - anchor.jump.doubted_m), anchor.is_blind)
         return Description(found.features, found.cues, offers)
 
     def _flow_to(self, anchor: Anchor, now: Moment) -> np.ndarray:
         """Chain the frames' flows. Now and then check the chain against the anchor's own colour, so it cannot drift."""
+        motion = now.motion
         if self._flow is None:
-            rough = now.motion.flow_between(anchor.timestamp, now.motion.timestamp, CELLS_PER_PATCH)
-        else:
-            self._flow = chain(now.motion.steps[-1].backward, self._flow, 1.0)
-            self._unchecked_frames += 1
-            if self._unchecked_frames <= _MOST_UNCHECKED_FRAMES:
-                return self._flow
+            span = anchor.timestamp, motion.timestamp
+            self._flow, self._unchecked_steps = long_flow(now.view, anchor.view, motion, *span, self._halves)
+            return self._flow
+        self._flow = chain(motion.steps[-1].backward, self._flow)
+        self._unchecked_steps += 1
+        if self._unchecked_steps > MOST_UNCHECKED_STEPS:
             rough = self._flow[::CELLS_PER_PATCH, ::CELLS_PER_PATCH].copy()
-        self._flow, self._unchecked_frames = refine_flow(now.view, anchor.view, rough, self._halves), 0
+            self._flow, self._unchecked_steps = refine_flow(now.view, anchor.view, rough, self._halves), 0
         return self._flow

@@ -1,27 +1,34 @@
 """The "fast" predictor: evidence, a small network, and one pass that chooses each pixel's depth."""
 
+from functools import partial
+
 import numpy as np
 
 from trackdepth.engine.fast.choice import choose_depth
 from trackdepth.engine.fast.evidence import Evidence
 from trackdepth.engine.fast.weights import tents
-from trackdepth.engine.predictor import Moment
-from trackdepth.halves import Halves
-from trackdepth.models import ModelFile, load_runner
+from trackdepth.engine.predictor import Model, Moment
+from trackdepth.geometry.camera import Camera
+from trackdepth.halves import Halves, usable_threads
+from trackdepth.kernels import float32
+from trackdepth.models import Device, ModelFile, Runner, load_runner
+
+
+def load_fast(file: ModelFile, device: Device, threads: int | None) -> Model:
+    return partial(FastPredictor, load_runner(file, device=device, threads=usable_threads(threads)))
 
 
 class FastPredictor(Evidence):
-    def __init__(self, model: ModelFile, *, device: str, threads: int | None) -> None:
-        super().__init__(Halves(threads))
-        self._network = load_runner(model, device=device, threads=self._halves.threads)
+    def __init__(self, network: Runner, camera: Camera, halves: Halves) -> None:
+        super().__init__(camera, halves)
+        self._network = network
 
-    def predict(self, picture: np.ndarray, now: Moment) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, picture: np.ndarray, now: Moment, freshness: float) -> tuple[np.ndarray, np.ndarray]:
         features, cues, offers = self.describe(now)
         logits, change = self._network(features[None], cues[None])
         grid, shape = self._grid, offers.maps.shape[1:]
         depth, confidence = np.empty(shape, np.float32), np.empty(shape, np.float32)
-        self._halves.run(
-            choose_depth, grid.shape[0], offers, logits[0], change.ravel(), tents(grid.cell), depth, confidence
-        )
+        verdict = logits[0], change.ravel(), float32(freshness)
+        self._halves.run(choose_depth, grid.shape[0], offers, *verdict, tents(grid.cell), depth, confidence)
         output = np.s_[: grid.height, : grid.width]
         return np.ascontiguousarray(depth[output]), np.ascontiguousarray(confidence[output])

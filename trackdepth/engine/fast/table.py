@@ -14,6 +14,9 @@ NEAREST, HELD, STEADY, BEHIND, INVENTED, UNSURE = range(6)
 # Then its nearest surface's speed in m/s, less the camera's own: now, one frame before, before that, and how much it
 # varies; how many readings bear it out, from 0 to 1; and how far they scatter, in metres.
 SPEED, LAST_SPEED, TREND, UNREST, SUPPORT, NOISE, CHANNELS = range(6, 13)
+# The planes of the changes since the last depth frame: a cell's nearest depth, how far its readings count, and that
+# surface's change and its scatter, in metres.
+_DEPTH, WEIGHT, CHANGE, _SCATTER, _CHANGES = range(5)
 
 _MAX_SPEED_M_S = float32(7.0)
 _MAX_CHANGE_SHARE = float32(0.2)
@@ -38,8 +41,14 @@ def summarize(maps: np.ndarray, table: np.ndarray, first: int, end: int) -> None
             table[row, column, UNSURE] = 1 - mean(tile4(maps, middle_block(blocks.VOTES, cell, corner))) / MAX_VOTES
 
 
+def no_changes(rows: int, columns: int) -> np.ndarray:
+    """Planes of cells, inside a border that stays without weight."""
+    return np.zeros((_CHANGES, rows + 2 * _REACH, columns + 2 * _REACH), float32)
+
+
 @kernel
 def measure_changes(
+    changes: np.ndarray,
     maps: np.ndarray,
     picture: np.ndarray,
     old_maps: np.ndarray,
@@ -48,13 +57,12 @@ def measure_changes(
     gain: np.ndarray,
     offset: float,
     interval_s: float,
-) -> np.ndarray:
-    """Planes, inside a border, of each cell's nearest depth, a weight, and that surface's change and its scatter."""
-    rows, columns = gain.shape
+    first: int,
+    end: int,
+) -> None:
     cell = cell_side(maps, gain)
-    changes = np.zeros((4, rows + 2 * _REACH, columns + 2 * _REACH), float32)
-    for row in range(rows):
-        for column in range(columns):
+    for row in range(max(first, 0), end):
+        for column in range(gain.shape[1]):
             u, v = flow[row, column, 0], flow[row, column, 1]
             new = tile4(maps, middle_block(blocks.DEPTH, cell, (row * cell, column * cell)))
             old = tile4(old_maps, middle_block(blocks.DEPTH, cell, blocks.source_corner(maps, cell, row, column, u, v)))
@@ -65,10 +73,9 @@ def measure_changes(
             mean_change = total(change * usable) * per_reading
             gap = color_gap(color_of(picture, row, column), color_along(old_picture, row, column, u, v))
             j, i = row + _REACH, column + _REACH
-            changes[0, j, i], changes[2, j, i] = nearest, mean_change
-            changes[1, j, i] = mean(usable) / (float32(1) + (gap / _MATCHES_GREY_LEVELS) ** 2)
-            changes[3, j, i] = total(abs(change - mean_change) * usable) * per_reading
-    return changes
+            changes[_DEPTH, j, i], changes[CHANGE, j, i] = nearest, mean_change
+            changes[WEIGHT, j, i] = mean(usable) / (float32(1) + (gap / _MATCHES_GREY_LEVELS) ** 2)
+            changes[_SCATTER, j, i] = total(abs(change - mean_change) * usable) * per_reading
 
 
 @kernel
@@ -97,14 +104,15 @@ def track_speeds(
 def _pool_similar(changes: np.ndarray, row: int, column: int, nearest: float) -> tuple[float, float, float]:
     """Average over the neighbours at about the same depth. Four overlapping tiles make a 5x5 tent."""
     scale = float32(1) / (nearest * _SIMILAR_SHARE + _SIMILAR_M)
-    weights = moved = scatter = tile4(changes, (0, row, column)) * 0
+    weights = moved = scatter = tile4(changes, (_DEPTH, row, column)) * 0
     for y in range(row, row + 2):
         for x in range(column, column + 2):
-            apart = (tile4(changes, (0, y, x)) - nearest) * scale
+            apart = (tile4(changes, (_DEPTH, y, x)) - nearest) * scale
             apart = 1 + apart * apart
-            weight = tile4(changes, (1, y, x)) / (apart * apart)
+            weight = tile4(changes, (WEIGHT, y, x)) / (apart * apart)
             weights = weights + weight
-            moved, scatter = moved + weight * tile4(changes, (2, y, x)), scatter + weight * tile4(changes, (3, y, x))
+            moved = moved + weight * tile4(changes, (CHANGE, y, x))
+            scatter = scatter + weight * tile4(changes, (_SCATTER, y, x))
     support = total(weights) + float32(0.05)
     return support * float32(1 / 64), total(moved) / support, total(scatter) / support
 
