@@ -32,3 +32,16 @@ def test_a_file_keeps_its_pace_and_does_not_rush_after_a_hitch(host):
         clock.wait_until(timestamp, threading.Event())
         released_s.append(host.seconds - 50)
     assert released_s == pytest.approx([0, 0.1, 0.21, 0.3, 1.3, 1.4], abs=1e-4)
+
+
+def test_the_time_waits_for_a_slow_file_and_never_goes_back(host):
+    clock, told_s = pacing.CaptureClock(), []
+    for timestamp in np.arange(20) / 240:
+        clock.wait_until(timestamp, threading.Event())
+        for _ in range(3):
+            told_s.append(clock.now())
+            assert timestamp <= told_s[-1] + 1e-9 < timestamp + 0.03
+            host.sleep(0.1)
+    assert told_s == sorted(told_s)
+    clock.run_on()
+    assert clock.now() == pytest.approx(19 / 240 + 0.3, abs=1e-4)

@@ -44,5 +44,6 @@ def capture(source: FrameSource, inbox: Inbox, clock: CaptureClock, stop: thread
             if stop.is_set():
                 return
     finally:
+        clock.run_on()
         if isinstance(items, Generator):
             items.close()

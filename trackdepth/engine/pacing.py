@@ -1,5 +1,6 @@
 """The capture clock as this computer sees it, and playing a file to that clock."""
 
+import math
 import threading
 import time
 
@@ -14,11 +15,14 @@ class CaptureClock:
     def __init__(self) -> None:
         self._offset_s: float | None = None
         self._observed_at_s = 0.0
+        self._told_s, self._limit_s = -math.inf, math.inf
 
     def now(self) -> float:
-        """Seconds on the capture clock, or 0 before the first frame."""
-        offset_s = self._offset_s
-        return 0.0 if offset_s is None else time.perf_counter() + offset_s
+        """Seconds on the capture clock, or 0 before the first frame. It waits for a slow file, and never goes back."""
+        if (offset_s := self._offset_s) is None:
+            return 0.0
+        self._told_s = told_s = max(self._told_s, min(time.perf_counter() + offset_s, self._limit_s))
+        return told_s
 
     def observe(self, timestamp: float) -> None:
         """A camera's frame has just arrived. The least delayed frames tell the time best."""
@@ -30,8 +34,13 @@ class CaptureClock:
 
     def wait_until(self, timestamp: float, stop: threading.Event) -> None:
         """Hold a file's frame until it is due."""
-        if self._offset_s is None or self.now() - timestamp > _MAX_LAG_S:
+        if self._offset_s is None or time.perf_counter() + self._offset_s - timestamp > _MAX_LAG_S:
             self._offset_s = timestamp - time.perf_counter()
+        self._limit_s = timestamp + _MAX_LAG_S
         # Event.wait is as coarse as 16 ms on Windows. Since Python 3.11, time.sleep is not.
-        while (early_s := timestamp - self.now()) > 0 and not stop.is_set():
+        while (early_s := timestamp - self._offset_s - time.perf_counter()) > 0 and not stop.is_set():
             time.sleep(min(early_s, _LONGEST_SLEEP_S))
+
+    def run_on(self) -> None:
+        """The file has ended, so there is nothing more to wait for."""
+        self._limit_s = math.inf
