@@ -70,6 +70,7 @@ def test_what_is_missing_is_named_before_anything_is_written(command, tmp_path, 
     for arguments, message in (
         ([command[1], "--tracker", "openpose"], "no tracker 'openpose'"),
         ([command[1], "--models", str(tmp_path)], "trackdepth models"),
+        ([command[1], "--bvh", str(out)], "a file of its own"),
         ([record(tmp_path / "bare", None)], "no intrinsics"),
     ):
         assert main(["track", *arguments, "--out", str(out)]) == 1

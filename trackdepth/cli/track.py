@@ -66,9 +66,10 @@ def track(
     """Track bodies and hands in metres, for every colour frame."""
     if tracker not in TRACKERS:
         raise TrackdepthError(f"There is no tracker {tracker!r}; choose from {', '.join(sorted(TRACKERS))}.")
-    for path in filter(None, (None if out == _STDOUT else out, video)):
+    files = [path for path in (out, video) if path and path != _STDOUT]
+    for path in files:
         refuse_to_overwrite(path, overwrite)
-        source_arguments.refuse_to_replace(path)
+    _refuse_shared_files([*files, *(value for value in options.values() if isinstance(value, Path))], source_arguments)
     options["overwrite"] = overwrite
     depth_size, window = parse_size(size) if size else None, Window("trackdepth") if show else None
     frames, frames_with_people, ids, first_s = 0, 0, set[int](), math.inf
@@ -117,6 +118,13 @@ def track(
         )
     else:
         note(f"Tracked {frames} frames, {frames_with_people} with somebody in them. Ids: {sorted(ids) or 'none'}.")
+
+
+def _refuse_shared_files(paths: list[Path], source_arguments: SourceArguments) -> None:
+    for index, path in enumerate(paths):
+        source_arguments.refuse_to_replace(path)
+        if path.resolve() in map(Path.resolve, paths[:index]):
+            raise TrackdepthError(f"Two options name {path}. Give each output a file of its own.")
 
 
 def _start(
