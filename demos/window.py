@@ -1,4 +1,4 @@
-"""The window that the demos draw in. It needs `pip install "trackdepth[games]"`."""
+"""The window that the demos draw in. It needs trackdepth's `games` extra."""
 
 import numpy as np
 import pygame
