@@ -105,9 +105,10 @@ def test_a_skeleton_that_is_carried_off_the_person_does_not_move_to_the_wall():
     assert body.position("pelvis")[2] < 3.7
 
 
-@pytest.mark.parametrize(("confidence", "x_m"), [(0.9, 1.0), (0.1, 0.8)])
-def test_an_unseen_arm_that_is_drawn_too_long_is_drawn_in_toward_the_shape(confidence, x_m):
+@pytest.mark.parametrize(("confidence", "has_shape", "x_m"), [(0.9, True, 1.0), (0.1, True, 0.8), (0.1, False, 1.0)])
+def test_an_unseen_arm_that_is_drawn_too_long_is_drawn_in_toward_the_shape(confidence, has_shape, x_m):
     found = landmarks(figure(), pixels_xy=CAMERA.project(figure(left_wrist=(1.0, -0.4, 0))))
     found.confidences[WRIST] = confidence
+    found.shape_m[WRIST] *= 1 if has_shape else np.nan
     x, _, z = lift(found, frame_of(figure())).position("left_wrist")
     assert 2 * x / z == pytest.approx(x_m, abs=0.02)

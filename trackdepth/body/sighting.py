@@ -110,7 +110,8 @@ def _unseen_arm_shifts(
 
     In the picture it draws such an arm at any length, and with no perspective. Unseen legs are better left as drawn.
     """
-    doubts = np.interp(confidences, (_UNSEEN_CONFIDENCE, SEEN_CONFIDENCE), (1, 0)) * anatomy.is_arm
+    is_in_shape = anatomy.bones(shape_m).any(axis=1)
+    doubts = np.interp(confidences, (_UNSEEN_CONFIDENCE, SEEN_CONFIDENCE), (1, 0)) * (anatomy.is_arm & is_in_shape)
     if not doubts.any():
         return np.zeros_like(pixels)
     middle_m = np.average(shape_m[:, 2], weights=confidences + _LEAST_WEIGHT)
