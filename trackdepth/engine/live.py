@@ -62,7 +62,7 @@ class Live:
         if not stall_timeout > 0:
             raise TrackdepthError(f"Got stall_timeout={stall_timeout}; give a number of seconds above 0.")
         self._clock, self._inbox, self._outbox = CaptureClock(), Inbox(), Outbox()
-        self._stop, self._turns = threading.Event(), Turns(self._inbox, self._outbox)
+        self._stop = threading.Event()
         self._error: tuple[BaseException, TracebackType | None] | None = None
         self._is_error_reported = False
         with ExitStack() as owned:
@@ -78,7 +78,7 @@ class Live:
             self._new_engine = partial(DepthEngine, source.rig, model, device=device, threads=threads)
             self._engine_size = size or (live_size(source.rig.color.size) if source.rig else None)
             self._engine = self._new_engine(size=self._engine_size)
-            warm_up(self._engine, self._engine_size)
+            self._turns = Turns(self._inbox, self._outbox, frame_s=warm_up(self._engine, self._engine_size))
             self._owned = owned.pop_all()
         self._workers = [self._start("predict", self._predict, self._outbox, self._tracking)]
         if self._tracking:
