@@ -29,7 +29,7 @@ def warm_up(engine: DepthEngine, size: tuple[int, int] | None) -> float:
     color_size = engine.rig.color.size if engine.rig else size or _LIVE_SIZE
     depth_size = engine.rig.depth.size if engine.rig else color_size
     if max(map(math.prod, (color_size, depth_size))) > _LARGEST_CAMERA_PIXELS:
-        return
+        return math.inf
     quickest_s = math.inf
     for index in range(_WARM_UP_FRAMES):
         if index % 2:
