@@ -42,6 +42,19 @@ def test_a_variable_rate_keeps_its_times(tmp_path):
     assert times(source) == pytest.approx(expected, abs=2e-5)
 
 
+def test_frames_whose_times_do_not_rise_are_left_out_and_counted(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("ffv1", rate=30, width=SIZE[0], height=SIZE[1])
+        for index, tick in enumerate([0, 1, 1, 2]):
+            frame = av.VideoFrame(*SIZE, "yuv420p")
+            frame.pts = index
+            for packet in stream.encode(frame):
+                packet.pts = packet.dts = tick
+                container.mux(packet)
+    with pytest.warns(td.TrackdepthWarning, match="frames whose times do not rise: 1"):
+        assert len(times(td.open_source(f"video:{tmp_path / 'a.mkv'}"))) == 3
+
+
 @pytest.mark.parametrize("colorspace", [None, BT709])
 def test_red_is_red(tmp_path, colorspace):
     (frame,) = td.open_source(write_video(tmp_path / "a.mov", [0], flat(RED, SIZE), colorspace=colorspace))

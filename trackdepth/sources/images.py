@@ -15,7 +15,6 @@ from PIL import Image, UnidentifiedImageError
 from trackdepth.errors import TrackdepthError
 from trackdepth.frames import ColorFrame
 from trackdepth.geometry.camera import MAX_SIDE_PX
-from trackdepth.sources.png import decode_png
 
 NO_READING = 65535  # Some sensors write this where others write 0.
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
@@ -71,7 +70,7 @@ def decode_color(encoded: bytes, timestamp: float, name: str, size: tuple[int, i
     with opened_image(encoded, name, size) as image:
         if image.mode.startswith(("I", "F")):
             raise TrackdepthError(f"{name} is not an 8-bit colour image. Are colour and depth swapped?")
-        rgb = _pixels(image, encoded) if image.mode == "RGB" else np.array(image.convert("RGB"))
+        rgb = _decode_jpeg(encoded) if image.format == "JPEG" else np.array(image.convert("RGB"))
         suffix = _COPYABLE_SUFFIXES.get(image.format or "")
     if suffix is None:
         return ColorFrame(rgb, timestamp)
@@ -84,13 +83,13 @@ def decode_depth(encoded: bytes, name: str, size: tuple[int, int] | None = None)
         if not (image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")):
             kind = "8-bit" if image.mode in ("L", "P") else f"{len(image.getbands())}-channel {image.mode}"
             raise TrackdepthError(f"{name} is {kind}, but depth must be 16-bit with one channel. Export raw depth.")
-        return _pixels(image, encoded).astype(np.uint16, copy=False)
+        return np.array(image).astype(np.uint16, copy=False)
 
 
 def decode_ir(encoded: bytes, name: str, size: tuple[int, int] | None = None) -> np.ndarray:
     """HxW uint8 or uint16, as it was stored."""
     with opened_image(encoded, name, size) as image:
-        return _pixels(image, encoded) if image.mode in ("L", "I;16") else np.array(image.convert("L"))
+        return np.array(image if image.mode in ("L", "I;16") else image.convert("L"))
 
 
 def units_to_meters(depth: np.ndarray, units_per_meter: float) -> np.ndarray:
@@ -111,21 +110,20 @@ def opened_image(encoded: bytes, name: str, size: tuple[int, int] | None) -> Ite
     try:
         with Image.open(io.BytesIO(encoded), formats=_FORMATS) as image:
             check_image_size(image.size, name, size)
+            image.verify()  # Decoding passes over a PNG's checksums, and this uses the image up.
+        with Image.open(io.BytesIO(encoded), formats=_FORMATS) as image:
             yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TrackdepthError(f"{name} claims more than {MAX_SIDE_PX} pixels a side, the limit.") from None
     except UnidentifiedImageError:
         raise TrackdepthError(f"{name} is damaged or is not an image. Restore it, or leave that frame out.") from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, IndexError) as error:
         raise TrackdepthError(f"{name} is truncated or damaged ({error}). Restore it, or leave it out.") from None
 
 
-def _pixels(image: Image.Image, encoded: bytes) -> np.ndarray:
-    """The usual kinds have quicker decoders than Pillow, which reads the rest and says what is wrong with any."""
-    pixels, shape = None, (image.height, image.width)
-    if image.format == "PNG":
-        dtype = np.dtype(np.uint16 if image.mode == "I;16" else np.uint8)
-        pixels = decode_png(encoded, (*shape, 3) if image.mode == "RGB" else shape, dtype)
-    elif (image.format, image.mode) == ("JPEG", "RGB"):
-        pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
-    return np.array(image) if pixels is None else pixels
+def _decode_jpeg(encoded: bytes) -> np.ndarray:
+    """Most colour is JPEG, which Pillow takes half as long again to hand over."""
+    rgb = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    if rgb is None:
+        raise OSError("the JPEG cannot be decoded")
+    return rgb

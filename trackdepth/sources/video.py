@@ -71,7 +71,7 @@ class VideoSource(Source):
         return read_ahead(self._convert, self._decode())
 
     def _decode(self) -> Iterator[av.VideoFrame]:
-        last_s, is_damaged = -math.inf, False
+        last_s, is_damaged, out_of_order = -math.inf, False, 0
         with open_container(self.path) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
@@ -83,12 +83,17 @@ class VideoSource(Source):
                         if frame.time is not None and frame.time > last_s:
                             last_s = frame.time
                             yield frame
+                        else:
+                            out_of_order += 1
             except av.FFmpegError:
                 is_damaged = True
         if last_s == -math.inf:
             raise TrackdepthError(f"{self.path} holds no frame that can be decoded. Copy or export it again.")
         if is_damaged:
             message = f"{self.path} is cut or damaged. Its frames up to {last_s:.2f} s were read."
+            warnings.warn(message, TrackdepthWarning, stacklevel=2)
+        if out_of_order:
+            message = f"{self.path} was read without its frames whose times do not rise: {out_of_order} in all."
             warnings.warn(message, TrackdepthWarning, stacklevel=2)
 
     def _convert(self, frame: av.VideoFrame) -> ColorFrame:
