@@ -23,6 +23,7 @@ from trackdepth_vos.tracks import Track, load_carrier
 Tracks = dict[int, Track | None]  # None for an object that has been lost
 
 DEFAULT_DETAIL = 144
+MAX_EARLY_MASKS = 1024
 DETAILS = range(48, 1025)
 _FULL_DETAIL_OBJECTS = 4  # more objects share the pixels of this many,
 _LEAST_SHARE = 0.4  # down to this share each
@@ -121,6 +122,11 @@ class MaskPropagator:
             history, ids = self._history, checked_mask(mask, self._history.size if self._history else None)
             present = object_ids(ids)
             if history is None or timestamp > history.newest.timestamp:
+                if len(self._early) >= MAX_EARLY_MASKS:
+                    raise TrackdepthError(
+                        f"Got a mask for the time {timestamp:g}, and {MAX_EARLY_MASKS} are already waiting for frames"
+                        " yet to come. Stamp masks on the frames' clock, and give each nearer to its frame."
+                    )
                 insort(self._early, (timestamp, ids, partial), key=lambda early: early[0])
                 return
             if timestamp < self._keyframe_at:

@@ -9,6 +9,7 @@ from trackdepth_vos import MaskPropagator, history
 from trackdepth_vos.datasets import find_clips
 from trackdepth_vos.evaluation import score_propagation
 from trackdepth_vos.mask_files import MaskFiles
+from trackdepth_vos.propagator import MAX_EARLY_MASKS
 
 import trackdepth as td
 from tests.adapters.vos.clips import SIZE, frame, ids_in, j, moving
@@ -137,6 +138,14 @@ def test_a_mask_for_a_dropped_frame_goes_to_the_nearest_one(propagator):
         propagator.watch(frames[index][0], timestamp=index)
     propagator.push_mask(frames[7][1], 7)
     assert j(propagator.current(), frames[7][1]) > 0.9
+
+
+def test_masks_on_another_clock_do_not_pile_up(propagator):
+    mask = np.ones((16, 16), np.uint8)
+    for index in range(MAX_EARLY_MASKS):
+        propagator.push_mask(mask, 1e9 + index)
+    with pytest.raises(td.TrackdepthError, match="on the frames' clock"):
+        propagator.push_mask(mask, 2e9)
 
 
 def test_a_mask_may_come_before_its_frame(propagator):
