@@ -11,18 +11,29 @@ _BLIND_GRID_SIDE = 120  # blind regions are found on about this many samples a s
 _FAR_HEAD_START = float32(1.5)  # pixels; holes at an edge are mostly shadow on the farther surface
 _FARTHER = float32(1.05)
 _UNREACHED = float32(1e6)
+_FAR_SAMPLES = 2000
+_STRAY_SHARE = 0.005  # of a frame's readings: the farthest, which may be false
+_BEYOND_THE_SCENE = 1.5
 _RUN = 32  # pixels of a row that are checked for holes at once
 
 
 def fill_holes(depth: np.ndarray) -> np.ndarray:
     """Give each hole the nearest reading, negated to mark it as invented. Only an empty frame keeps its zeros."""
     filled = depth.copy()
-    fill_holes_in_place(filled)
+    fill_holes_in_place(filled, far_limit(depth))
     return filled
 
 
+def far_limit(depth: np.ndarray) -> float:
+    """The farthest that depth may be invented. Stereo sensors give stray readings of tens of metres."""
+    stride = max(round((depth.size / _FAR_SAMPLES) ** 0.5), 1)
+    sample = depth[stride // 2 :: stride, stride // 2 :: stride]
+    readings = np.sort(sample[sample > 0])
+    return float32(_BEYOND_THE_SCENE * readings[int(len(readings) * (1 - _STRAY_SHARE))] if len(readings) else np.inf)
+
+
 @kernel
-def fill_holes_in_place(depth: np.ndarray) -> None:
+def fill_holes_in_place(depth: np.ndarray, farthest: float) -> None:
     height, width = depth.shape
     distance = np.empty((height, width), float32)  # set only in holes
     has_hole = np.empty((height, -(-width // _RUN)), np.bool_)
@@ -37,13 +48,13 @@ def fill_holes_in_place(depth: np.ndarray) -> None:
                 if depth[y, x] <= 0:
                     _take_nearer(depth, distance, _UNREACHED, y, x, max(y - 1, 0), max(x - 1, 0))
     for y in range(height - 1, -1, -1):
+        below = min(y + 1, height - 1)
         for run in range(has_hole.shape[1] - 1, -1, -1):
             if has_hole[y, run]:
                 for x in range(min(run * _RUN + _RUN, width) - 1, run * _RUN - 1, -1):
                     if depth[y, x] <= 0:
-                        _take_nearer(
-                            depth, distance, distance[y, x], y, x, min(y + 1, height - 1), min(x + 1, width - 1)
-                        )
+                        _take_nearer(depth, distance, distance[y, x], y, x, below, min(x + 1, width - 1))
+                        depth[y, x] = max(depth[y, x], -farthest)
 
 
 @inlined

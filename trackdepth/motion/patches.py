@@ -5,8 +5,8 @@ import numpy as np
 from trackdepth.kernels import float32, inlined
 from trackdepth.tiles import AnyTile, between, tile8, total
 
-_MAX_STEPS = 3
-_SETTLED_PX2 = float32(0.15**2)
+_MAX_STEPS = 2
+_SETTLED_PX2 = float32(0.3**2)
 _SAME_PX = float32(0.8)  # a guess this near to the best one would end in the same place
 _DAMPING = float32(100.0)  # grey levels squared: a patch with less texture than this keeps its guess
 _RIVAL_SHARE = float32(0.85)  # another guess must cut the first one's cost to this share

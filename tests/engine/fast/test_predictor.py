@@ -83,6 +83,16 @@ def test_the_sensors_noise_is_averaged_away_and_not_taken_for_speed():
     assert np.std((frame.depth / STILL.depth(0))[:70]) < 0.006
 
 
+def test_a_stray_far_reading_does_not_spread_into_what_is_uncovered():
+    scene, engine = BoxScene(speed=600), td.DepthEngine()
+    depth, row, column = scene.depth(0), scene.top + scene.side // 2, scene.left(0) + 8
+    depth[row - 6 : row + 6, column - 6 : column + 6] = 0
+    depth[row, column] = 60
+    engine.push_depth(depth, 0)
+    frames = [engine.push_color(scene.rgb(time), time) for time in (0, 1 / 30)]
+    assert np.count_nonzero(frames[-1].depth > 2 * WALL_M) <= 2
+
+
 def test_a_still_wire_one_pixel_wide_survives():
     engine, depth = td.DepthEngine(), STILL.depth(0)
     depth[:, 250] = 2

@@ -10,7 +10,7 @@ from trackdepth.engine.fast.jumps import Jump, find_jump
 from trackdepth.engine.fast.memory import start_memory, update_memory
 from trackdepth.engine.fast.reach import long_flow
 from trackdepth.engine.fast.table import CHANGE, CHANNELS, WEIGHT, measure_changes, no_changes, summarize, track_speeds
-from trackdepth.engine.holes import fill_holes_in_place, near_wide_holes
+from trackdepth.engine.holes import far_limit, fill_holes_in_place, near_wide_holes
 from trackdepth.engine.predictor import Keyframe
 from trackdepth.halves import Halves
 from trackdepth.kernels import float32
@@ -37,7 +37,8 @@ class Anchor:
         self.maps: np.ndarray = last._spare_maps if last else np.empty((MAPS, rows * cell, columns * cell), np.float32)
         self._spare_maps: np.ndarray = last.maps if last else np.empty_like(self.maps)
         _copy_padded(key.depth, self.maps[DEPTH])
-        fill_holes_in_place(self.maps[DEPTH])
+        self.farthest = far_limit(key.depth)
+        fill_holes_in_place(self.maps[DEPTH], self.farthest)
         middles = self.maps[:, cell // 2 :: cell, cell // 2 :: cell]
         self.cell_depth = middles[DEPTH].copy()
         self.table = np.zeros((rows, columns, CHANNELS), np.float32)

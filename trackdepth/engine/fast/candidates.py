@@ -29,6 +29,7 @@ class Offers(NamedTuple):
     levels: np.ndarray
     offset: float
     is_blind: np.ndarray  # the cells whose holes are too wide to fill
+    farthest: float  # no depth is invented beyond this
 
 
 @inlined
@@ -37,7 +38,7 @@ def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int)
 
     `change` is how far the nearest surface of each cell has moved along the optical axis.
     """
-    maps, places, levels, offset, _ = offers
+    maps, places, levels, offset, _, farthest = offers
     front, back = np.uint32(places[cell, FRONT_CELL]), np.uint32(places[cell, BACK_CELL])
     near = np.uint32(places[cell, NEAR_CELL])
     carried = tile4(maps, (DEPTH, places[cell, CARRIED_FROM] + j, places[cell, CARRIED_FROM + 1] + i))
@@ -54,7 +55,7 @@ def candidates_at(offers: Offers, change: np.ndarray, cell: int, j: int, i: int)
         (abs(steady) + offset) * gain,
         (abs(behind) + offset) * gain,
         nothing + ((levels[near, NEAREST] + offset) * gain + change[near]),
-        nothing + ((levels[back, FARTHEST] + offset) * gain + change[back]),
+        nothing + ((min(levels[back, FARTHEST], farthest) + offset) * gain + change[back]),
     )
     return values, (carried > 0, fronted > 0, held > 0, steady > 0, behind > 0, nothing, nothing)
 

@@ -19,9 +19,10 @@ from trackdepth.engine.holes import INVENTED_CONFIDENCE
 from trackdepth.kernels import float32, inlined, kernel
 from trackdepth.tiles import AnyTile, Tiles, lowest, maximum, minimum, store, tile4, where
 
-_AGREES_SHARE = float32(0.02)
+_AGREES_SHARE = float32(0.04)  # two tolerances, so that a mean of what agrees is still near each
 _AGREES_M = float32(0.01)
-_CLEAR_MAJORITY = float32(0.75)
+_MAJORITY = float32(0.55)
+_MAJORITY_IN_A_HOLE = float32(0.9)
 _NEAREST_M = float32(0.001)
 
 
@@ -55,7 +56,7 @@ def choose_depth(
                 values[:MAPPED_CANDIDATES], _mapped_weights(rough, at, column), values[CARRIED]
             )
             is_measured = measured[CARRIED]
-            if lowest(agreement * is_measured) < _CLEAR_MAJORITY:
+            if lowest(agreement - where(is_measured, _MAJORITY, _MAJORITY_IN_A_HOLE)) < 0:
                 weights = pixel_weights(logits, tents, row, column, j, i, measured)
                 median, whole = _weighted_median(values, weights)
                 chosen, agreement = _consensus(values, weights, median)

@@ -57,7 +57,8 @@ class Evidence:
         self._halves.run(compare_along_flow, rows, old, new, found)
         self._halves.run(compare_with_the_rest, rows, old, new, found)
         places, levels = found.places.reshape(-1, PLACES), found.levels.reshape(-1, LEVELS)
-        offers = Offers(anchor.maps, places, levels, float32(offset - anchor.jump.doubted_m), anchor.is_blind)
+        offset = float32(offset - anchor.jump.doubted_m)
+        offers = Offers(anchor.maps, places, levels, offset, anchor.is_blind, anchor.farthest)
         return Description(found.features, found.cues, offers)
 
     def _flow_to(self, anchor: Anchor, now: Moment) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import cv2
 import numpy as np
 
 from trackdepth.engine.fast.choice import choose_depth
@@ -12,6 +13,8 @@ from trackdepth.geometry.camera import Camera
 from trackdepth.halves import Halves, usable_threads
 from trackdepth.kernels import float32
 from trackdepth.models import Device, ModelFile, Runner, load_runner
+
+_CHANGE_SIGMA_CELLS = 1.8  # neighbours move toward the camera alike, and each one's own speed is noisy
 
 
 def load_fast(file: ModelFile, device: Device, threads: int | None) -> Model:
@@ -28,6 +31,7 @@ class FastPredictor(Evidence):
         logits, change = self._network(features[None], cues[None])
         grid, shape = self._grid, offers.maps.shape[1:]
         depth, confidence = np.empty(shape, np.float32), np.empty(shape, np.float32)
+        change = cv2.GaussianBlur(change[0, 0], (7, 7), _CHANGE_SIGMA_CELLS)
         verdict = logits[0], change.ravel(), float32(freshness)
         self._halves.run(choose_depth, grid.shape[0], offers, *verdict, tents(grid.cell), depth, confidence)
         output = np.s_[: grid.height, : grid.width]
