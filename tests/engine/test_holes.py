@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from scipy.ndimage import distance_transform_cdt
 
 from trackdepth.engine.holes import blind_regions, fill_holes
 
@@ -27,3 +29,14 @@ def test_only_wide_holes_are_blind():
     expected = np.zeros_like(depth, bool)
     expected[100:180, 100:200] = True
     np.testing.assert_array_equal(blind_regions(depth), expected)
+
+
+@pytest.mark.parametrize("shape", [(1, 70), (70, 1), (33, 64), (40, 97)])
+def test_each_hole_takes_a_reading_that_is_nearest_by_city_blocks(shape):
+    random = np.random.default_rng(0)
+    depth = (random.uniform(1, 1.04, shape) * (random.random(shape) < 0.05)).astype(np.float32)
+    depth[:, 30:66] = 0
+    place_of = {depth[place]: place for place in zip(*np.nonzero(depth), strict=True)}
+    sources = np.array([[place_of[value] for value in row] for row in np.abs(fill_holes(depth))])
+    ways = np.abs(sources - np.dstack(np.indices(shape))).sum(axis=2)
+    np.testing.assert_array_equal(ways, distance_transform_cdt(depth == 0, "taxicab"))

@@ -14,7 +14,6 @@ _UNREACHED = float32(1e6)
 _FAR_SAMPLES = 2000
 _STRAY_SHARE = 0.005  # of a frame's readings: the farthest, which may be false
 _BEYOND_THE_SCENE = 1.5
-_RUN = 32  # pixels of a row that are checked for holes at once
 
 
 def fill_holes(depth: np.ndarray) -> np.ndarray:
@@ -34,42 +33,53 @@ def far_limit(depth: np.ndarray) -> float:
 
 @kernel
 def fill_holes_in_place(depth: np.ndarray, farthest: float) -> None:
-    height, width = depth.shape
-    distance = np.empty((height, width), float32)  # set only in holes
-    has_hole = np.empty((height, -(-width // _RUN)), np.bool_)
-    for y in range(height):
-        for run in range(has_hole.shape[1]):
-            start, end = run * _RUN, min(run * _RUN + _RUN, width)
-            holes = np.int32(0)
-            for x in range(start, end):
-                holes = np.int32(holes + (depth[y, x] <= 0))
-            has_hole[y, run] = holes > 0
-            for x in range(start, end if holes else start):
-                if depth[y, x] <= 0:
-                    _take_nearer(depth, distance, _UNREACHED, y, x, max(y - 1, 0), max(x - 1, 0))
-    for y in range(height - 1, -1, -1):
-        below = min(y + 1, height - 1)
-        for run in range(has_hole.shape[1] - 1, -1, -1):
-            if has_hole[y, run]:
-                for x in range(min(run * _RUN + _RUN, width) - 1, run * _RUN - 1, -1):
-                    if depth[y, x] <= 0:
-                        _take_nearer(depth, distance, distance[y, x], y, x, below, min(x + 1, width - 1))
-                        depth[y, x] = max(depth[y, x], -farthest)
+    """Along each row, then down and up the columns. No pixel waits for the one beside it, so the loops are SIMD."""
+    distance = np.empty_like(depth)  # to the reading that a pixel has taken
+    for y in range(len(depth)):
+        _fill_along_row(depth[y], distance[y], farthest)
+        if y > 0:
+            _fill_from_row(depth[y], distance[y], depth[y - 1], distance[y - 1], farthest)
+    for y in range(len(depth) - 2, -1, -1):
+        _fill_from_row(depth[y], distance[y], depth[y + 1], distance[y + 1], farthest)
+
+
+@kernel
+def _fill_along_row(row: np.ndarray, distance: np.ndarray, farthest: float) -> None:
+    """Each stretch of holes takes the readings at its two ends."""
+    distance[:] = 0
+    x, one, width = np.uint32(0), np.uint32(1), np.uint32(len(row))
+    while x < width:
+        while x < width and row[x] > 0:
+            x += one
+        start = x
+        while x < width and row[x] <= 0:
+            x += one
+        left = min(row[start - one], farthest) if start > 0 else float32(0)
+        right = min(row[x], farthest) if x < width else float32(0)
+        holes, ways, length = row[start:x], distance[start:x], float32(x - start)
+        for index in range(len(holes)):
+            along = float32(np.int32(index))
+            holes[index], ways[index] = _nearer(
+                left, along + float32(1) if left > 0 else _UNREACHED, right, length - along
+            )
+
+
+@kernel
+def _fill_from_row(
+    row: np.ndarray, distance: np.ndarray, other: np.ndarray, other_distance: np.ndarray, farthest: float
+) -> None:
+    for x in range(len(row)):
+        own, way = row[x], distance[x]
+        filled, new_way = _nearer(-own, way, min(abs(other[x]), farthest), other_distance[x] + float32(1))
+        row[x], distance[x] = own if own > 0 else filled, way if own > 0 else new_way
 
 
 @inlined
-def _take_nearer(
-    depth: np.ndarray, distance: np.ndarray, own_distance: float, y: int, x: int, other_y: int, other_x: int
-) -> None:
-    """Let a hole take the value of its neighbour in the other row, or column, if that came a shorter way."""
-    own = -depth[y, x]
-    for j, i in ((other_y, x), (y, other_x)):
-        offered = abs(depth[j, i])
-        reach = float32(1) if depth[j, i] > 0 else distance[j, i] + float32(1)
-        head_start = _FAR_HEAD_START if offered > _FARTHER * own else float32(0)
-        if offered > 0 and reach < own_distance + head_start:
-            own, own_distance = offered, reach
-    depth[y, x], distance[y, x] = -own, own_distance
+def _nearer(own: float, own_distance: float, offer: float, reach: float) -> tuple[float, float]:
+    """Whichever of two depths has come the shorter way, negated, and that way. An offer of 0 is none."""
+    head_start = _FAR_HEAD_START if offer > _FARTHER * own else float32(0)
+    is_taken = (offer > 0) & (reach < own_distance + head_start)
+    return -offer if is_taken else -own, reach if is_taken else own_distance
 
 
 def blind_regions(depth: np.ndarray) -> np.ndarray:
