@@ -8,6 +8,7 @@ import numpy as np
 from trackdepth.engine.fast.choice import choose_depth
 from trackdepth.engine.fast.evidence import Evidence
 from trackdepth.engine.fast.weights import tents
+from trackdepth.engine.fast.yielding import YieldingRunner
 from trackdepth.engine.predictor import Model, Moment
 from trackdepth.geometry.camera import Camera
 from trackdepth.halves import Halves, usable_threads
@@ -18,7 +19,11 @@ _CHANGE_SIGMA_CELLS = 1.8  # neighbours move toward the camera alike, and each o
 
 
 def load_fast(file: ModelFile, device: Device, threads: int | None) -> Model:
-    return partial(FastPredictor, load_runner(file, device=device, threads=usable_threads(threads)))
+    network = load_runner(file, device=device, threads=1)
+    if network.device != "cpu" or usable_threads(threads) == 1:
+        return partial(FastPredictor, network)
+    shared = load_runner(file, device="cpu", threads=2)
+    return lambda camera, halves: FastPredictor(YieldingRunner(shared, network), camera, halves)
 
 
 class FastPredictor(Evidence):
