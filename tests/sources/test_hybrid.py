@@ -37,6 +37,13 @@ def times(frames, kind=td.DepthMeasurement):
     return np.array([frame.timestamp for frame in frames if isinstance(frame, kind)])
 
 
+def test_slow_motion_with_no_true_rate_is_refused_by_name():
+    scene = Discs(0, 0)
+    slowed = [replace(color, timestamp=8 * color.timestamp) for color in scene.colors(1, 60)]
+    with pytest.raises(td.TrackdepthError, match="--capture-fps"):
+        list(HybridSource(Frames(scene.depths(1)), Frames(slowed), RIG))
+
+
 @pytest.mark.parametrize(
     ("offset_s", "depth_start_s", "hint"),
     [(1.9, 0, None), (-2.0, 1, None), (86400.0, 0.5, None), (-30.0, 0, -28.0)],

@@ -24,6 +24,8 @@ Kind = TypeVar("Kind", ColorFrame, DepthMeasurement)
 _FILE_REACH_S = 10.0  # two recordings are started by hand
 _FOLLOWING_REACH_S = 0.5
 _PATIENCE_S = 15.0
+_SLOW_MOTION = 1.8  # colour that lasts this many times as long as the depth,
+_SPARE_COLOR_S = 0.5  # and this much more, may be stored slower than it was filmed
 
 
 class HybridSource(Source):
@@ -98,19 +100,31 @@ class HybridSource(Source):
     def _find_file_offset(self) -> ClockOffset:
         """Read ahead until the offset is sure, so that the very first frames are aligned too."""
         first_depth_s = next(self._only(DepthMeasurement, self.depth_source)).timestamp
-        gap_s = first_depth_s - next(self._only(ColorFrame, self.color_source)).timestamp
+        first_color_s = next(self._only(ColorFrame, self.color_source)).timestamp
+        gap_s = first_depth_s - first_color_s
         # Clocks that read far apart have unrelated origins, and the best guess is that both began together.
         expected_s = self._given_offset_s if self._given_offset_s is not None else gap_s * (abs(gap_s) > _FILE_REACH_S)
         aligner = ClockAligner(self.rig, reach_s=_FILE_REACH_S)
         depths = self._only(DepthMeasurement, self.depth_source)
         shifted = (replace(depth, timestamp=depth.timestamp - expected_s) for depth in depths)
+        color_span_s = depth_span_s = 0.0
         for frame in interleave(self._only(ColorFrame, self.color_source), shifted):
             aligner.push(frame)
+            if isinstance(frame, ColorFrame):
+                color_span_s = frame.timestamp - first_color_s
+            else:
+                depth_span_s = frame.timestamp + expected_s - first_depth_s
             if aligner.is_confirmed:
                 break
         try:
             found = aligner.finish()
         except TrackdepthError as error:
+            if self._given_offset_s is None and color_span_s > _SLOW_MOTION * depth_span_s + _SPARE_COLOR_S:
+                raise TrackdepthError(
+                    f"The clocks cannot be aligned, and the colour lasts {color_span_s:.1f} s to the depth's"
+                    f" {depth_span_s:.1f} s. If it is slow motion, give its true rate with --capture-fps;"
+                    " if not, give --clock-offset."
+                ) from error
             message = f"{error} Going on with an offset of {expected_s:g} s; --clock-offset gives another."
             warnings.warn(message, TrackdepthWarning, stacklevel=2)
             return ClockOffset(0.0, expected_s)
