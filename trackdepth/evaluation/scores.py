@@ -46,7 +46,7 @@ def wrong_pixels(depth: np.ndarray, truth: np.ndarray) -> np.ndarray:
     wrong = np.empty(depth.shape, np.bool_)
     for y in range(depth.shape[0]):
         for x in range(depth.shape[1]):
-            wrong[y, x] = not (_matches(depth[y, x], truth[y, x]) or _matches_nearby(depth[y, x], truth, y, x))
+            wrong[y, x] = _is_wrong(depth[y, x], truth, y, x)
     return wrong
 
 
@@ -58,7 +58,7 @@ def _sum_errors(depth: np.ndarray, truth: np.ndarray, scored: np.ndarray) -> tup
         for x in range(depth.shape[1]):
             if scored[y, x]:
                 squares += (depth[y, x] - truth[y, x]) ** 2
-                wrong += not (_matches(depth[y, x], truth[y, x]) or _matches_nearby(depth[y, x], truth, y, x))
+                wrong += _is_wrong(depth[y, x], truth, y, x)
     return squares, wrong
 
 
@@ -68,12 +68,14 @@ def _matches(value: float, true: float) -> bool:
 
 
 @inlined
-def _matches_nearby(value: float, truth: np.ndarray, y: int, x: int) -> bool:
+def _is_wrong(value: float, truth: np.ndarray, y: int, x: int) -> bool:
+    if _matches(value, truth[y, x]):  # as most pixels do
+        return False
     is_matched = False
     for row in range(max(y - 1, 0), min(y + 2, truth.shape[0])):
         for column in range(max(x - 1, 0), min(x + 2, truth.shape[1])):
             is_matched |= _matches(value, truth[row, column])
-    return is_matched
+    return not is_matched
 
 
 class ConfidenceTally:

@@ -65,11 +65,12 @@ class View:
         return cls(rgb, tuple(cv2.copyMakeBorder(level, *margins, cv2.BORDER_REPLICATE) for level in levels))
 
 
-def pad_to(image: np.ndarray, height: int, width: int) -> np.ndarray:
-    """Repeat the last row and column up to the given size."""
-    if image.shape[:2] == (height, width):
+def pad_to(image: np.ndarray, height: int, width: int, out: np.ndarray | None = None) -> np.ndarray:
+    """Repeat the last row and column up to the given size, into `out` if that is given."""
+    bottom, right = height - image.shape[0], width - image.shape[1]
+    if out is None and bottom == right == 0:
         return image
-    return cv2.copyMakeBorder(image, 0, height - image.shape[0], 0, width - image.shape[1], cv2.BORDER_REPLICATE)
+    return cv2.copyMakeBorder(image, 0, bottom, 0, right, cv2.BORDER_REPLICATE, dst=out)
 
 
 def halve(image: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from trackdepth.kernels import float32
 from trackdepth.motion.ego import EgoMotion
 from trackdepth.motion.fields import warp
 from trackdepth.motion.snapshot import Motion
-from trackdepth.motion.view import View
+from trackdepth.motion.view import View, pad_to
 
 _MIN_INTERVAL_S = 0.002  # depth frames closer than this say nothing about speed
 _SAME_INSTANT_S = 0.0005
@@ -36,7 +36,7 @@ class Anchor:
         # Two sets of maps take turns, since the system is slow to hand out this much fresh memory.
         self.maps: np.ndarray = last._spare_maps if last else np.empty((MAPS, rows * cell, columns * cell), np.float32)
         self._spare_maps: np.ndarray = last.maps if last else np.empty_like(self.maps)
-        _copy_padded(key.depth, self.maps[DEPTH])
+        pad_to(key.depth, rows * cell, columns * cell, out=self.maps[DEPTH])
         self.farthest = far_limit(key.depth)
         fill_holes_in_place(self.maps[DEPTH], self.farthest)
         middles = self.maps[:, cell // 2 :: cell, cell // 2 :: cell]
@@ -72,11 +72,6 @@ class Anchor:
 def packed(view: View) -> np.ndarray:
     """One uint32 a pixel, with an alpha of 0."""
     return cv2.cvtColor(view.rgb, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0] & _NO_ALPHA
-
-
-def _copy_padded(depth: np.ndarray, padded: np.ndarray) -> None:
-    bottom, right = np.subtract(padded.shape, depth.shape)
-    cv2.copyMakeBorder(depth, 0, bottom, 0, right, cv2.BORDER_REPLICATE, dst=padded)
 
 
 def _color_at_capture(key: Keyframe, motion: Motion) -> np.ndarray:
