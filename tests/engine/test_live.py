@@ -67,6 +67,25 @@ def test_latest_is_none_at_first_and_then_stays(camera):
         assert (live.stats.captured, live.stats.delivered, live.stats.dropped) == (1, 1, 0)
 
 
+def test_colour_from_before_the_first_depth_gets_no_frame_however_long_it_waited(camera, monkeypatch):
+    push, busy, proceed = td.DepthEngine.push, threading.Event(), threading.Event()
+
+    def slow_push(engine, item):
+        busy.set()
+        proceed.wait(PATIENCE_S)
+        return push(engine, item)
+
+    monkeypatch.setattr(td.DepthEngine, "push", slow_push)
+    with td.Live(camera, model="hold") as live:
+        camera.send(color(0))
+        busy.wait(PATIENCE_S)
+        camera.send(color(0.01), depth(0.01))
+        proceed.set()
+        camera.items.put(None)
+        assert list(live) == []
+    assert (live.stats.captured, live.stats.predicted) == (0, 0)
+
+
 def test_the_newest_colour_wins_and_no_depth_is_lost(camera, monkeypatch):
     push, pushed, busy, proceed = td.DepthEngine.push, [], threading.Event(), threading.Event()
 

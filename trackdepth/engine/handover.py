@@ -55,7 +55,7 @@ class Inbox:
         self._changed = threading.Condition()
         self._depths: deque[DepthMeasurement] = deque(maxlen=_MAX_WAITING_DEPTHS)
         self._color: tuple[ColorFrame, float] | None = None
-        self._has_had_depth = self._is_color_counted = False
+        self._has_had_depth = self._color_follows_depth = False
 
     def put_depth(self, depth: DepthMeasurement) -> None:
         with self._changed:
@@ -64,8 +64,8 @@ class Inbox:
 
     def put_color(self, color: ColorFrame) -> None:
         with self._changed:
-            self.skipped += self._is_color_counted and self._color is not None
-            self._is_color_counted = self._has_had_depth
+            self.skipped += self._color_follows_depth and self._color is not None
+            self._color_follows_depth = self._has_had_depth
             self.captured += self._has_had_depth
             self._color = None if self.is_ended else (color, time.perf_counter())
             self.has_work = not self.is_ended
@@ -88,8 +88,9 @@ class Inbox:
             self._changed.wait_for(lambda: self._color is not None or self.is_ended, timeout_s)
             if self._color is None:
                 return None
-            work = Work(list(self._depths), *self._color)
-            self._depths.clear()
+            # Colour from before the first depth gets no frame, as from DepthEngine, however long it has waited.
+            due = len(self._depths) if self._color_follows_depth else 0
+            work = Work([self._depths.popleft() for _ in range(due)], *self._color)
             self._color = None
             return work
 
