@@ -4,12 +4,15 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import trackdepth as td
 from tests.sources.recordings import RED, flat, write_tum_folder
+from trackdepth.engine import handover
 from trackdepth.engine.warm_up import live_size
 
 PATIENCE_S = 30
@@ -175,16 +178,12 @@ class Endless:
             self.has_finished = True
 
 
-def test_depth_that_never_comes_is_an_error_and_depth_that_stops_is_a_warning():
-    with (
-        td.Live(Endless(), model="hold", stall_timeout=0.05) as live,
-        pytest.raises(td.TrackdepthError, match="no depth"),
-    ):
+def test_depth_that_never_comes_is_an_error_and_depth_that_stops_is_a_warning(monkeypatch):
+    monkeypatch.setattr(handover, "time", SimpleNamespace(perf_counter=itertools.count(step=PATIENCE_S / 4).__next__))
+    patient_live = partial(td.Live, model="hold", stall_timeout=PATIENCE_S)
+    with patient_live(Endless()) as live, pytest.raises(td.TrackdepthError, match="no depth"):
         live.wait(PATIENCE_S)
-    with (
-        pytest.warns(td.TrackdepthWarning, match="no depth"),
-        td.Live(Endless(depth(0)), model="hold", stall_timeout=0.05) as live,
-    ):
+    with pytest.warns(td.TrackdepthWarning, match="no depth"), patient_live(Endless(depth(0))) as live:
         assert len(list(itertools.islice(live, 15))) == 15
 
 

@@ -1,5 +1,4 @@
 import threading
-import time
 from dataclasses import replace
 from itertools import islice
 
@@ -196,6 +195,8 @@ def test_a_slow_reader_gets_the_newest_frames():
     with HybridSource(Frames([], True), colors, RIG) as source, pytest.raises(td.TrackdepthError, match="no more"):
         for frame in source:
             received.append(frame)
-            time.sleep(0.002)
+            for thread in threading.enumerate():
+                if thread.name == "trackdepth-colour-camera":
+                    thread.join(30)
     assert received[-1] is colors.frames[-1]
     assert len(received) < len(colors.frames)
