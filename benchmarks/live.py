@@ -68,8 +68,7 @@ def main() -> None:
     measure("Defaults", clip, lambda: None, model=arguments.model)
     measure("threads=2", clip, lambda: None, model=arguments.model, threads=2)
     measure("A caller that sleeps 20 ms a frame", clip, lambda: time.sleep(0.02), model=arguments.model)
-    measure("A caller busy in Python for 16 ms a frame", clip, keep_busy, model=arguments.model)
-    measure("The same, asking with latest()", clip, keep_busy, polled, model=arguments.model)
+    measure("A caller busy in Python for 16 ms a frame", clip, keep_busy, polled, model=arguments.model)
 
 
 if __name__ == "__main__":

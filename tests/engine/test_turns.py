@@ -1,33 +1,51 @@
-from types import SimpleNamespace
+import sys
 
 import pytest
 
-from trackdepth.engine import turns
+import trackdepth as td
+from tests.engine.test_live import PATIENCE_S, Endless, File, depth
+from trackdepth.engine.turns import TURN_S
+
+USUAL_S = 0.004
 
 
-@pytest.mark.parametrize(
-    ("busy_s", "paused_s", "finished_ago_s", "work_s", "frame_s", "slept_s"),
-    [
-        pytest.param(0.016, 0, 0.016, 0.0025, 0.002, 0.003, id="until the starved workers have caught up"),
-        pytest.param(0.016, 0, 0.016, 9, 0.002, 0.008, id="never for more than a turn"),
-        pytest.param(0.016, 0, 0.003, 9, 0.002, 0, id="not if busy in native code, beside which they get on"),
-        pytest.param(0.004, 0.012, 0.016, 9, 0.002, 0, id="not if it pauses by itself"),
-        pytest.param(0.001, 0, 0.016, 9, 0.002, 0, id="not if it has only just asked"),
-        pytest.param(0.016, 0, 0.016, 0, 0.002, 0, id="not for a silent camera"),
-        pytest.param(0.016, 0, 0.016, 9, 0.05, 0, id="not for a slow model"),
-    ],
-)
-def test_when_a_caller_sleeps(monkeypatch, busy_s, paused_s, finished_ago_s, work_s, frame_s, slept_s):
-    host, asked_s = SimpleNamespace(now_s=0.0, cpu_s=0.0), busy_s + paused_s
-    inbox = SimpleNamespace(has_work=work_s > 0)
+@pytest.fixture(autouse=True)
+def usual_interval():
+    before_s = sys.getswitchinterval()
+    sys.setswitchinterval(USUAL_S)
+    yield
+    sys.setswitchinterval(before_s)
 
-    def sleep(seconds):
-        host.now_s += seconds
-        inbox.has_work = host.now_s < asked_s + work_s
 
-    clocks = SimpleNamespace(perf_counter=lambda: host.now_s, thread_time=lambda: host.cpu_s, sleep=sleep)
-    monkeypatch.setattr(turns, "time", clocks)
-    sharing = turns.Turns(inbox, SimpleNamespace(put_at_s=asked_s - finished_ago_s), frame_s)
-    host.now_s, host.cpu_s = asked_s, busy_s
-    sharing.give_if_owed()
-    assert host.now_s - asked_s == pytest.approx(slept_s, abs=0.0011 if slept_s else 0)
+def running():
+    live = td.Live(Endless(depth(0)), model="hold")
+    assert live.wait(PATIENCE_S)
+    return live
+
+
+def test_turns_are_short_until_the_last_live_closes():
+    with running() as first, running():
+        first.close()
+        assert sys.getswitchinterval() == pytest.approx(TURN_S)
+    assert sys.getswitchinterval() == pytest.approx(USUAL_S)
+
+
+def test_a_live_that_has_failed_puts_the_interval_back_unclosed():
+    with td.Live(File(["frame"]), model="hold") as live:
+        with pytest.raises(td.TrackdepthError):
+            list(live)
+        while live.is_running:
+            pass
+        assert sys.getswitchinterval() == pytest.approx(USUAL_S)
+
+
+def test_an_interval_that_the_program_sets_meanwhile_stays():
+    with running():
+        sys.setswitchinterval(0.001)
+    assert sys.getswitchinterval() == pytest.approx(0.001)
+
+
+def test_a_shorter_interval_is_not_lengthened():
+    sys.setswitchinterval(TURN_S / 2)
+    with running():
+        assert sys.getswitchinterval() < TURN_S * 0.6

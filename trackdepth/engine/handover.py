@@ -51,7 +51,6 @@ class Inbox:
         self.captured = 0
         self.skipped = 0
         self.is_ended = False
-        self.has_work = False  # from a colour frame's arrival until the prediction thread finds no further one
         self._changed = threading.Condition()
         self._depths: deque[DepthMeasurement] = deque(maxlen=_MAX_WAITING_DEPTHS)
         self._color: tuple[ColorFrame, float] | None = None
@@ -68,7 +67,6 @@ class Inbox:
             self._color_follows_depth = self._has_had_depth
             self.captured += self._has_had_depth
             self._color = None if self.is_ended else (color, time.perf_counter())
-            self.has_work = not self.is_ended
             self._changed.notify()
 
     def skip_color(self) -> None:
@@ -84,7 +82,6 @@ class Inbox:
     def take(self, timeout_s: float | None) -> Work | None:
         """None once the source has ended, or if no colour comes in time."""
         with self._changed:
-            self.has_work = self._color is not None
             self._changed.wait_for(lambda: self._color is not None or self.is_ended, timeout_s)
             if self._color is None:
                 return None
@@ -100,7 +97,6 @@ class Outbox:
 
     def __init__(self) -> None:
         self.is_ended = False
-        self.put_at_s = time.perf_counter()
         self._changed = threading.Condition()
         self._newest: Tracked | None = None
         self._is_new = False
@@ -110,9 +106,8 @@ class Outbox:
     def put(self, tracked: Tracked, arrived_at_s: float) -> None:
         with self._changed:
             self._newest, self._is_new = tracked, True
-            self.put_at_s = time.perf_counter()
             self._predicted += 1
-            self._latencies_s.append(self.put_at_s - arrived_at_s)
+            self._latencies_s.append(time.perf_counter() - arrived_at_s)
             self._changed.notify_all()
 
     def end(self) -> None:

@@ -23,7 +23,7 @@ from trackdepth.engine.engine import DepthEngine
 from trackdepth.engine.handover import Inbox, LiveStats, Outbox, Tracked
 from trackdepth.engine.pacing import CaptureClock
 from trackdepth.engine.tracking import Tracking
-from trackdepth.engine.turns import Turns
+from trackdepth.engine.turns import short_turns
 from trackdepth.engine.warm_up import live_size, warm_up
 from trackdepth.errors import TrackdepthError, TrackdepthWarning
 from trackdepth.frames import ColorFrame, DepthFrame
@@ -78,7 +78,7 @@ class Live:
             self._new_engine = partial(DepthEngine, source.rig, model, device=device, threads=threads)
             self._engine_size = size or (live_size(source.rig.color.size) if source.rig else None)
             self._engine = self._new_engine(size=self._engine_size)
-            self._turns = Turns(self._inbox, self._outbox, frame_s=warm_up(self._engine, self._engine_size))
+            warm_up(self._engine, self._engine_size)
             self._owned = owned.pop_all()
         self._workers = [self._start("predict", self._predict, self._outbox, self._tracking)]
         if self._tracking:
@@ -97,10 +97,7 @@ class Live:
         return self._outbox.stats(self._inbox, self._tracking.detections if self._tracking else 0)
 
     def latest(self) -> DepthFrame | None:
-        """The newest frame, at once: the same one again if there is no newer, and None before the first.
-
-        Only a loop so busy in Python that it has starved the workers is paused here, for up to 8 ms.
-        """
+        """The newest frame, at once: the same one again if there is no newer, and None before the first."""
         tracked = self._newest()
         return tracked.frame if tracked else None
 
@@ -151,7 +148,6 @@ class Live:
 
     def _newest(self) -> Tracked | None:
         self._raise_error()
-        self._turns.give_if_owed()
         return self._outbox.latest()
 
     def _shut_down(self) -> None:
@@ -184,6 +180,7 @@ class Live:
         thread.start()
         return thread
 
+    @short_turns()
     def _predict(self) -> None:
         depth_seen_at_s = None
         while work := self._inbox.take(self._stall_timeout_s):

@@ -1,34 +1,35 @@
 """Sharing Python's interpreter between a game loop that never pauses and the live runner's threads.
 
-A thread that has been in native code waits 5 ms to get the interpreter back from one that is busy in Python. One frame
-needs it back dozens of times, so beside such a loop the workers would finish about two frames a second.
+A thread that has been in native code waits one switch interval, 5 ms by default, to get the interpreter back from one
+that is busy in Python. A frame needs it back dozens of times, so the workers would finish about two frames a second.
 """
 
-import time
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from trackdepth.engine.handover import Inbox, Outbox
+TURN_S = 20e-6
 
-_TURN_S = 0.008
-_NAP_S = 0.001  # On Windows, only `sleep` can wait this briefly.
-_BUSY_SHARE = 0.5
+_lock = threading.Lock()
+_holders = 0
+_usual_s = _short_s = 0.0
 
 
-class Turns:
-    """For the caller's thread."""
-
-    def __init__(self, inbox: Inbox, outbox: Outbox, frame_s: float) -> None:
-        """`frame_s` is what the model takes for a frame. Nobody waits for one that could not finish in a turn."""
-        self._is_model_slow = frame_s > _TURN_S
-        self._inbox, self._outbox = inbox, outbox
-        self._since_s, self._cpu_s = time.perf_counter(), time.thread_time()
-
-    def give_if_owed(self) -> None:
-        """If this thread has been busy and the workers have finished nothing, sleep while they catch up, for a turn."""
-        now_s = time.perf_counter()
-        if self._is_model_slow or now_s - self._since_s < _TURN_S:
-            return
-        was_busy = time.thread_time() - self._cpu_s > _BUSY_SHARE * (now_s - self._since_s)
-        if was_busy and now_s - self._outbox.put_at_s > _TURN_S:
-            while self._inbox.has_work and time.perf_counter() < now_s + _TURN_S - _NAP_S:
-                time.sleep(_NAP_S)
-        self._since_s, self._cpu_s = time.perf_counter(), time.thread_time()
+@contextmanager
+def short_turns() -> Iterator[None]:
+    """The interval belongs to the process, so the last to leave puts it back, unless the program has set its own."""
+    global _holders, _usual_s, _short_s
+    with _lock:
+        if _holders == 0:
+            _usual_s = sys.getswitchinterval()
+            sys.setswitchinterval(min(_usual_s, TURN_S))
+            _short_s = sys.getswitchinterval()
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0 and sys.getswitchinterval() == _short_s:
+                sys.setswitchinterval(_usual_s)

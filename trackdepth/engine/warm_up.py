@@ -1,7 +1,6 @@
 """Getting an engine ready to keep up with a camera from its first frame."""
 
 import math
-import time
 
 import numpy as np
 
@@ -21,27 +20,20 @@ def live_size(color_size: tuple[int, int]) -> tuple[int, int]:
     return round(width / divisor), round(height / divisor)
 
 
-def warm_up(engine: DepthEngine, size: tuple[int, int] | None) -> float:
-    """Run a moving box with late, holed depth through `engine`, which loads its kernels and builds its tables.
-
-    Returns the seconds that the quickest frame took.
-    """
+def warm_up(engine: DepthEngine, size: tuple[int, int] | None) -> None:
+    """Run a moving box with late, holed depth through `engine`, which loads its kernels and builds its tables."""
     color_size = engine.rig.color.size if engine.rig else size or _LIVE_SIZE
     depth_size = engine.rig.depth.size if engine.rig else color_size
     if max(map(math.prod, (color_size, depth_size))) > _LARGEST_CAMERA_PIXELS:
-        return math.inf
-    quickest_s = math.inf
+        return
     for index in range(_WARM_UP_FRAMES):
         if index % 2:
             depth_m = _box(depth_size, index - 1, inside=1.0, outside=3.0).astype(np.float32)
             depth_m[::16, ::16] = 0
             engine.push_depth(depth_m, (index - 1) * _WARM_UP_STEP_S)
         grey = _box(color_size, index, inside=200, outside=50).astype(np.uint8)
-        started_s = time.perf_counter()
-        if engine.push_color(np.dstack([grey] * 3), index * _WARM_UP_STEP_S):
-            quickest_s = min(time.perf_counter() - started_s, quickest_s)
+        engine.push_color(np.dstack([grey] * 3), index * _WARM_UP_STEP_S)
     engine.reset()
-    return quickest_s
 
 
 def _box(size: tuple[int, int], shift_px: int, inside: float, outside: float) -> np.ndarray:
