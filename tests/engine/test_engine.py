@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import trackdepth as td
+from tests.memory import traced_bytes
 from tests.scenes import BoxScene
 
 SCENE = BoxScene((160, 120), speed=240)
@@ -179,7 +180,7 @@ def test_memory_is_bounded(depth_every):
     frames = BoxScene((64, 48)).play(td.DepthEngine(threads=1), 900, depth_every=depth_every)
     next(frames)
     tracemalloc.start()
-    used = [tracemalloc.get_traced_memory()[0] for index, _ in enumerate(frames) if index in (400, 880)]
+    used = [traced_bytes() for index, _ in enumerate(frames) if index in (400, 880)]
     tracemalloc.stop()
     assert used[1] < 1.1 * used[0]
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import trackdepth as td
 from tests.geometry.discs import RIG, Discs
 from tests.geometry.rigs import camera, pose
+from tests.memory import traced_bytes
 from trackdepth.synthetic import SyntheticSource
 
 FRAME_S = 1 / 240
@@ -53,7 +54,7 @@ def test_memory_stops_growing_in_a_still_room_or_with_one_camera_silent(silent):
         if type(frame) is not silent:
             aligner.push(frame)
         if count in (400, 1190):
-            held.append(tracemalloc.get_traced_memory()[0])
+            held.append(traced_bytes())
     tracemalloc.stop()
     assert held[1] < 1.05 * held[0]
 

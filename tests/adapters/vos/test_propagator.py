@@ -1,4 +1,3 @@
-import gc
 import subprocess
 import sys
 import tracemalloc
@@ -13,6 +12,7 @@ from trackdepth_vos.propagator import MAX_EARLY_MASKS
 
 import trackdepth as td
 from tests.adapters.vos.clips import SIZE, frame, ids_in, j, moving
+from tests.memory import traced_bytes
 
 
 def follow(propagator, frames):
@@ -202,10 +202,9 @@ def test_memory_stops_growing(propagator, monkeypatch):
     for _ in range(3):
         for index in range(100):
             propagator.step(rgb, None if index % 20 else truth * (index + 1), partial=False)
-        gc.collect()
-        used.append(tracemalloc.get_traced_memory()[0])
+        used.append(traced_bytes())
     tracemalloc.stop()
-    assert used[2] - used[0] < 10 * rgb.nbytes  # over 200 frames, in which Python fills some caches of its own
+    assert used[2] - used[0] < 10 * rgb.nbytes  # over 200 frames
 
 
 def test_a_step_before_any_mask_is_refused(propagator):
