@@ -15,6 +15,16 @@ from trackdepth.training.trainer import Budget
 
 pytestmark = pytest.mark.usefixtures("toy_package")
 NEW = ["toy", "--from-scratch", "--steps", "30"]
+TRAIN_TWICE = """
+import atexit, pathlib, sys, weakref, torch
+from trackdepth.training.job import Job, leave_one_out
+from trackdepth.training.trainer import Budget
+
+atexit.register(lambda: print("alive" if group() else "gone"))
+job = Job(model="toy", from_scratch=True, budget=Budget(steps=2), recordings=["1", "2"], device="cpu")
+for _ in leave_one_out(job, pathlib.Path(sys.argv[1])):
+    group = weakref.ref(torch.distributed.group.WORLD)
+"""
 
 
 @pytest.fixture
@@ -119,19 +129,25 @@ def test_mistake_gets_one_line(out, capsys, arguments, message):
     assert not out.exists()
 
 
-def test_two_processes_under_torchrun_learn_from_each_others_batches(out, toy_package, pytestconfig):
-    alone, arguments = out.with_name("alone.onnx"), [*NEW, "1", "2"]
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+@pytest.fixture
+def torchrun(toy_package, pytestconfig):
+    """Runs two processes, and gives what they printed."""
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
     loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    printed = subprocess.run(
-        [*torchrun, *loopback, "-m", "trackdepth", "train", *arguments, "--out", out, "--device", "cpu"],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [toy_package, pytestconfig.rootpath]))},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-        timeout=180,
-    ).stdout
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [toy_package, pytestconfig.rootpath]))}
+    return lambda *command: subprocess.check_output([*launcher, *loopback, *command], env=env, text=True, timeout=180)
+
+
+def test_two_processes_under_torchrun_learn_from_each_others_batches(out, torchrun):
+    alone, arguments = out.with_name("alone.onnx"), [*NEW, "1", "2"]
+    printed = torchrun("-m", "trackdepth", "train", *arguments, "--out", out, "--device", "cpu")
     train(alone, *arguments)
     assert printed.count("Wrote") == 1
     assert record(out)["before"] == record(alone)["before"]
     assert record(alone)["after"]["error"] != record(out)["after"]["error"] < record(out)["before"]["error"] / 2
+
+
+def test_under_torchrun_a_script_trains_twice_and_its_group_is_gone_before_python_ends(out, tmp_path, torchrun):
+    (script := tmp_path / "twice.py").write_text(TRAIN_TWICE)
+    assert torchrun(script, out).count("gone") == 2
+    assert len(list(out.parent.iterdir())) == 2

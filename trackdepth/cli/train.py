@@ -56,7 +56,7 @@ def train(
     """
     require_torch("Training")
     from trackdepth.training import job as jobs
-    from trackdepth.training.processes import joined_processes, process_rank
+    from trackdepth.training.processes import process_rank
     from trackdepth.training.progress import PrintedProgress, describe_figures
     from trackdepth.training.trainer import Budget
 
@@ -85,15 +85,14 @@ def train(
     begun = [jobs.checkpoint_path(out), jobs.fold_path(out, 0), jobs.checkpoint_path(jobs.fold_path(out, 0))]
     if resume and not any(map(Path.exists, begun)):
         note(f"There is no checkpoint beside {out}, so training starts from the beginning.")
-    with joined_processes(job.device):
-        how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "progress": PrintedProgress()}
-        left_out = list(jobs.leave_one_out(job, out, **how)) if leave_one_out else []
-        jobs.train(job, out, **how)
-        if process_rank() == 0:
-            for recording, outcome in left_out:
-                print(f"Left out {recording}")
-                print(f"  before: {describe_figures(outcome.before)}\n  after:  {describe_figures(outcome.after)}")
-            print(f"Wrote {out}")
+    how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "progress": PrintedProgress()}
+    left_out = list(jobs.leave_one_out(job, out, **how)) if leave_one_out else []
+    jobs.train(job, out, **how)
+    if process_rank() == 0:
+        for recording, outcome in left_out:
+            print(f"Left out {recording}")
+            print(f"  before: {describe_figures(outcome.before)}\n  after:  {describe_figures(outcome.after)}")
+        print(f"Wrote {out}")
 
 
 def _parse_option(text: str) -> tuple[str, Any]:

@@ -18,7 +18,7 @@ from trackdepth.networks.network import Network, build_network
 from trackdepth.networks.saving import load_network, save_network
 from trackdepth.synthetic import training_seeds
 from trackdepth.training.examples import Origin, gather_examples, prepare_examples
-from trackdepth.training.processes import joined_processes, process_count, process_rank
+from trackdepth.training.processes import join_processes, process_count, process_rank, wait_for_processes
 from trackdepth.training.progress import Progress
 from trackdepth.training.task import Examples, Task, Tensors, find_task
 from trackdepth.training.trainer import Budget, Trainer
@@ -109,27 +109,26 @@ def train(
     out = Path(out)
     check_output(out, resume=resume, overwrite=overwrite)
     device = choose_device(job.device, gpu_is_faster=True)
-    with joined_processes(device):
-        is_first = process_rank() == 0
-        progress = progress if progress and is_first else Progress()
-        task, network = _starting_point(job)
-        training, validation = _origins(job)
-        # Validation comes first, so that a mistake in it shows before the long wait for the rest.
-        held_out = gather_examples(_prepare(job, task, validation, progress), device)
-        trainer = Trainer(
-            task, network, gather_examples(_prepare(job, task, training, progress), device), seed=job.seed
-        )
-        before = trainer.validate(held_out)
-        progress.validated(0, before)
-        if resume and checkpoint_path(out).exists():
-            trainer.load_checkpoint(checkpoint_path(out))
-        _spend_budget(trainer, job.budget, held_out, checkpoint_path(out) if is_first else None, progress)
-        outcome = Outcome(job.seed, trainer.steps, trainer.seconds, before, trainer.validate(held_out))
-        progress.validated(trainer.steps, outcome.after)
-        if is_first:
-            save_network(network, out, task=task.name, training=asdict(outcome))
-            checkpoint_path(out).unlink(missing_ok=True)
-        return outcome
+    join_processes(device)
+    is_first = process_rank() == 0
+    progress = progress if progress and is_first else Progress()
+    task, network = _starting_point(job)
+    training, validation = _origins(job)
+    # Validation comes first, so that a mistake in it shows before the long wait for the rest.
+    held_out = gather_examples(_prepare(job, task, validation, progress), device)
+    trainer = Trainer(task, network, gather_examples(_prepare(job, task, training, progress), device), seed=job.seed)
+    before = trainer.validate(held_out)
+    progress.validated(0, before)
+    if resume and checkpoint_path(out).exists():
+        trainer.load_checkpoint(checkpoint_path(out))
+    _spend_budget(trainer, job.budget, held_out, checkpoint_path(out) if is_first else None, progress)
+    outcome = Outcome(job.seed, trainer.steps, trainer.seconds, before, trainer.validate(held_out))
+    progress.validated(trainer.steps, outcome.after)
+    if is_first:
+        save_network(network, out, task=task.name, training=asdict(outcome))
+        checkpoint_path(out).unlink(missing_ok=True)
+    wait_for_processes()  # If one failed after leaving, torchrun would kill the first before it had saved.
+    return outcome
 
 
 def leave_one_out(

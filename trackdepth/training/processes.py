@@ -1,26 +1,32 @@
 """Data-parallel training under torchrun: each process draws its own batches, and they average their gradients."""
 
+import atexit
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from importlib import import_module
 
 import torch
 from torch import Tensor, distributed
 
 
-@contextmanager
-def joined_processes(device: str) -> Iterator[None]:
-    """Join the other processes that torchrun started, if it started this one, and take this one's GPU."""
+def join_processes(device: str) -> None:
+    """Join the other processes that torchrun started, if it started this one, and take this one's GPU.
+
+    They stay joined until Python exits, since a group that is made again reads the last one's addresses.
+    """
     if not distributed.is_available() or not distributed.is_torchelastic_launched() or distributed.is_initialized():
-        yield
         return
+    # Imported later, as optimizers do, this module keeps the group alive, and the group's threads can abort the exit.
+    import_module("torch.distributed.nn")
     if device == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("nccl" if device == "cuda" and distributed.is_nccl_available() else "gloo")
-    try:
-        yield
-    finally:
-        distributed.destroy_process_group()
+    atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+
+
+def wait_for_processes() -> None:
+    if process_count() > 1:
+        distributed.barrier()
 
 
 def process_count() -> int:
