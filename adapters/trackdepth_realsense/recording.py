@@ -3,15 +3,15 @@
 import atexit
 import threading
 import time
-import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from trackdepth import Source, TrackdepthError, TrackdepthWarning
+from trackdepth import Source, TrackdepthError
 from trackdepth.sources.source import Frame
 from trackdepth.sources.timing import interleave
 from trackdepth_realsense.images import FrameAssembler, Image, copy_image
+from trackdepth_realsense.index import warn_of_missing_frames
 from trackdepth_realsense.sdk import rs
 from trackdepth_realsense.streams import Stream, ir_stream_for, streams_of, streams_to_rig, units_per_meter
 from trackdepth_realsense.trial import check_sdk_survives
@@ -19,7 +19,6 @@ from trackdepth_realsense.trial import check_sdk_survives
 _QUEUED_FRAMES = 4
 _POLL_MS = 20
 _LONGEST_START_S = 2.0
-_END_SLACK_S = 2.0  # The SDK forgets its position at the end, while some frames are still queued.
 
 
 class RealSenseRecording(Source):
@@ -28,6 +27,8 @@ class RealSenseRecording(Source):
     def __init__(self, path: Path, *, depth_delay: float = 0.0, depth_only: bool = False) -> None:
         self.path = path
         self._depth_delay = depth_delay
+        if path.suffix.lower() == ".db3" != path.suffix:
+            raise TrackdepthError(f"The RealSense SDK knows {path} only by a lower-case .db3. Rename it.")
         check_sdk_survives(path)
         with self._loaded() as playback:
             depths, colors = streams_of(playback, rs.stream.depth), streams_of(playback, rs.stream.color)
@@ -51,18 +52,13 @@ class RealSenseRecording(Source):
             if kind == rs.stream.depth and (ir := ir_stream_for(playback, streams[0])):
                 streams.append(ir)
             assembler = FrameAssembler(self.depth_units_per_meter, has_ir=len(streams) > 1)
-            reached_s = None
+            played = 0
             with closing(_Player(playback, streams)) as images:
                 for image in images:
-                    reached_s = max(reached_s or 0.0, playback.get_position() / 1e9)
+                    played += image.kind == kind
                     yield from assembler.add(image)
             yield from assembler.flush()
-            # At damage the SDK simply stops.
-            if reached_s is None or reached_s + _END_SLACK_S < playback.get_duration().total_seconds():
-                message = (
-                    f"The {kind.name} in {self.path} ends at {reached_s or 0:.1f} s. The rest is damaged or missing."
-                )
-                warnings.warn(message, TrackdepthWarning, stacklevel=2)
+        warn_of_missing_frames(self.path, streams[0], played)
 
     @contextmanager
     def _loaded(self) -> Iterator[rs.playback]:

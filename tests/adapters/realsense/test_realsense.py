@@ -29,6 +29,7 @@ def plug_in(monkeypatch):
     return connect
 
 
+@pytest.mark.filterwarnings("error::trackdepth.TrackdepthWarning")
 def test_a_recording_gives_every_frame_with_its_ir(recording):
     source = td.open_source(recording)
     frames = list(source)
@@ -75,11 +76,21 @@ def test_a_file_that_would_crash_or_hang_the_sdk_is_refused(recording, tmp_path,
         td.open_source(recording)
 
 
-def test_frames_that_the_sdk_cannot_read_are_not_dropped_silently(recording, tmp_path):
+@pytest.mark.parametrize("whole", [0, 6, 11])
+def test_frames_that_the_sdk_cannot_read_are_not_dropped_silently(recording, tmp_path, whole):
+    colour = "FROM messages WHERE topic_id IN (SELECT id FROM topics WHERE name LIKE '%Color_0/image/data%')"
     with closing(sqlite3.connect(shutil.copy(recording, tmp_path))) as database, database:
-        database.execute("UPDATE messages SET data = x'00' WHERE timestamp > 0")
-    with pytest.warns(td.TrackdepthWarning, match="damaged or missing"):
-        assert not list(td.open_source(tmp_path / recording.name))
+        database.execute(f"UPDATE messages SET data = x'00' WHERE id = (SELECT id {colour} LIMIT 1 OFFSET {whole})")
+    with pytest.warns(td.TrackdepthWarning, match=f"{whole} of its 12 color frames"):
+        frames = list(td.open_source(tmp_path / recording.name))
+    assert (len(colors(frames)), len(depths(frames))) == (whole, 12)
+
+
+@pytest.mark.filterwarnings("error::trackdepth.TrackdepthWarning")
+def test_any_name_opens_but_for_a_suffix_that_the_sdk_would_not_know(recording, tmp_path):
+    assert len(list(td.open_source(shutil.copy(recording, tmp_path / "take #1 100%25.db3")))) == 24
+    with pytest.raises(td.TrackdepthError, match="Rename"):
+        td.open_source(shutil.copy(recording, tmp_path / "TAKE.DB3"))
 
 
 @pytest.mark.filterwarnings("error::trackdepth.TrackdepthWarning")
