@@ -16,6 +16,14 @@ def test_holes_take_a_near_reading_negated_and_readings_stay():
     assert (filled[15, 24], filled[15, 35], filled[0, 0]) == (-1, -3, -1)
 
 
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(("width", "expected"), [(1, [-3]), (2, [-1, -3]), (3, [-1, -3, -3]), (4, [-1, -1, -3, -3])])
+def test_a_hole_at_an_edge_is_split_alike_whichever_way_it_faces(width, expected, turns):
+    depth = np.tile(np.float32([1, 1, *[0] * width, 3, 3]), (5, 1))
+    filled = np.rot90(fill_holes(np.rot90(depth, turns).copy()), -turns)
+    assert filled[:, 2:-2].tolist() == [expected] * 5
+
+
 def test_one_reading_fills_a_frame_and_none_leaves_it_empty():
     depth = np.zeros((9, 7), np.float32)
     assert not fill_holes(depth).any()

@@ -8,7 +8,7 @@ from trackdepth.kernels import float32, inlined, kernel
 INVENTED_CONFIDENCE = 0.45  # the most that depth in a hole is trusted
 _WIDEST_HOLE = 0.07  # as a share of the image's mean side; anything wider is a blind region
 _BLIND_GRID_SIDE = 120  # blind regions are found on about this many samples a side
-_FAR_HEAD_START = float32(1.5)  # pixels; holes at an edge are mostly shadow on the farther surface
+_FAR_HEAD_START = float32(0.5)  # pixels, so it wins a tie: holes at an edge are mostly shadow on the farther surface
 _FARTHER = float32(1.05)
 _UNREACHED = float32(1e6)
 _FAR_SAMPLES = 2000
@@ -77,7 +77,7 @@ def _fill_from_row(
 @inlined
 def _nearer(own: float, own_distance: float, offer: float, reach: float) -> tuple[float, float]:
     """Whichever of two depths has come the shorter way, negated, and that way. An offer of 0 is none."""
-    head_start = _FAR_HEAD_START if offer > _FARTHER * own else float32(0)
+    head_start = _FAR_HEAD_START * (float32(offer > _FARTHER * own) - float32(own > _FARTHER * offer))
     is_taken = (offer > 0) & (reach < own_distance + head_start)
     return -offer if is_taken else -own, reach if is_taken else own_distance
 

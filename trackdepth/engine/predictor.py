@@ -26,6 +26,7 @@ class Keyframe:
     """A depth measurement at the output size, tied to the colour frame nearest to its capture."""
 
     depth: np.ndarray  # 0 in its holes; may be read-only
+    filled: np.ndarray | None  # the same as `fill_holes` gives it, if that is at hand already
     timestamp: float
     picture: np.ndarray  # what `Predictor.picture` made of that colour frame
     picture_timestamp: float

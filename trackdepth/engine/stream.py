@@ -82,7 +82,7 @@ class Stream:
             if self._has_readings and (is_superseded or not has_readings):
                 return
         picture_timestamp, picture = min(self._pictures, key=lambda kept: abs(kept[0] - measurement.timestamp))
-        key = Keyframe(self._intake(measurement.depth), measurement.timestamp, picture, picture_timestamp)
+        key = Keyframe(*self._intake(measurement.depth), measurement.timestamp, picture, picture_timestamp)
         self.predictor.measure(key, motion)
         self._measurement, self._measured_depth, self._has_readings = measurement, key.depth, has_readings
 

@@ -52,5 +52,5 @@ def registered_pairs(source: FrameSource, size: tuple[int, int] | None = None) -
         depth = checked_depth(measurement.depth)
         check_depth_fits(depth, source.rig, color_size)
         intake = intake or DepthIntake(source.rig, color_size, enlarger=None)
-        pair = Pair(color.rgb, intake(depth), color.timestamp, source.rig.color if source.rig else None)
+        pair = Pair(color.rgb, intake(depth).measured, color.timestamp, source.rig.color if source.rig else None)
         yield pair.fitted(size) if size else pair

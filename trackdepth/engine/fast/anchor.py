@@ -36,9 +36,10 @@ class Anchor:
         # Two sets of maps take turns, since the system is slow to hand out this much fresh memory.
         self.maps: np.ndarray = last._spare_maps if last else np.empty((MAPS, rows * cell, columns * cell), np.float32)
         self._spare_maps: np.ndarray = last.maps if last else np.empty_like(self.maps)
-        pad_to(key.depth, rows * cell, columns * cell, out=self.maps[DEPTH])
+        pad_to(key.depth if key.filled is None else key.filled, rows * cell, columns * cell, out=self.maps[DEPTH])
         self.farthest = far_limit(key.depth)
-        fill_holes_in_place(self.maps[DEPTH], self.farthest)
+        if key.filled is None:
+            fill_holes_in_place(self.maps[DEPTH], self.farthest)
         middles = self.maps[:, cell // 2 :: cell, cell // 2 :: cell]
         self.cell_depth = middles[DEPTH].copy()
         self.table = np.zeros((rows, columns, CHANNELS), np.float32)
