@@ -27,7 +27,7 @@ class RealSenseRecording(Source):
     def __init__(self, path: Path, *, depth_delay: float = 0.0, depth_only: bool = False) -> None:
         self.path = path
         self._depth_delay = depth_delay
-        if path.suffix.lower() == ".db3" != path.suffix:
+        if path.suffix.lower() == ".db3" and not path.suffix.islower():
             raise TrackdepthError(f"The RealSense SDK knows {path} only by a lower-case .db3. Rename it.")
         check_sdk_survives(path)
         with self._loaded() as playback:
