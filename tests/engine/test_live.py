@@ -60,6 +60,21 @@ def camera():
     camera.items.put(None)
 
 
+@pytest.fixture
+def held_engine(monkeypatch):
+    """The timestamps pushed, an event set once the engine is busy, and one that lets it proceed."""
+    push, pushed, busy, proceed = td.DepthEngine.push, [], threading.Event(), threading.Event()
+
+    def slow_push(engine, item):
+        pushed.append(item.timestamp)
+        busy.set()
+        proceed.wait(PATIENCE_S)
+        return push(engine, item)
+
+    monkeypatch.setattr(td.DepthEngine, "push", slow_push)
+    return pushed, busy, proceed
+
+
 def test_latest_is_none_at_first_and_then_stays(camera):
     with td.Live(camera, model="hold") as live:
         assert (live.latest(), live.wait(0), live.now()) == (None, None, 0)
@@ -70,15 +85,8 @@ def test_latest_is_none_at_first_and_then_stays(camera):
         assert (live.stats.captured, live.stats.delivered, live.stats.dropped) == (1, 1, 0)
 
 
-def test_colour_from_before_the_first_depth_gets_no_frame_however_long_it_waited(camera, monkeypatch):
-    push, busy, proceed = td.DepthEngine.push, threading.Event(), threading.Event()
-
-    def slow_push(engine, item):
-        busy.set()
-        proceed.wait(PATIENCE_S)
-        return push(engine, item)
-
-    monkeypatch.setattr(td.DepthEngine, "push", slow_push)
+def test_colour_from_before_the_first_depth_gets_no_frame_however_long_it_waited(camera, held_engine):
+    _, busy, proceed = held_engine
     with td.Live(camera, model="hold") as live:
         camera.send(color(0))
         busy.wait(PATIENCE_S)
@@ -89,16 +97,8 @@ def test_colour_from_before_the_first_depth_gets_no_frame_however_long_it_waited
     assert (live.stats.captured, live.stats.predicted) == (0, 0)
 
 
-def test_the_newest_colour_wins_and_no_depth_is_lost(camera, monkeypatch):
-    push, pushed, busy, proceed = td.DepthEngine.push, [], threading.Event(), threading.Event()
-
-    def slow_push(engine, item):
-        pushed.append(item.timestamp)
-        busy.set()
-        proceed.wait(PATIENCE_S)
-        return push(engine, item)
-
-    monkeypatch.setattr(td.DepthEngine, "push", slow_push)
+def test_the_newest_colour_wins_and_no_depth_is_lost(camera, held_engine):
+    pushed, busy, proceed = held_engine
     with td.Live(camera, model="hold") as live:
         camera.send(depth(0), color(0))
         busy.wait(PATIENCE_S)

@@ -41,7 +41,7 @@ def check_depth_fits(depth: np.ndarray, rig: Rig | None, color_size: tuple[int, 
 
 class OutputDepth(NamedTuple):
     measured: np.ndarray  # 0 in its holes
-    filled: np.ndarray | None  # as `fill_holes` gives it, if enlarging has filled it on the way
+    filled: np.ndarray | None = None  # as `fill_holes` gives it, if enlarging has filled it on the way
 
 
 class DepthIntake:
@@ -59,12 +59,13 @@ class DepthIntake:
             depth, scale = self._registration.depth_to_color(depth), self._scale
         else:
             scale = _scale_for(self._size[0] / depth.shape[1])
-        if scale == _THIN_HOLE_SCALE and self._enlarger is not None:
-            measured, filled = _enlarge_across_holes(depth, self._enlarger(scale))
+        if scale == 1 or self._enlarger is None:
+            return OutputDepth(resize_depth(depth, self._size))
+        enlarge = self._enlarger(scale)
+        if scale == _THIN_HOLE_SCALE:
+            measured, filled = _enlarge_across_holes(depth, enlarge)
             return OutputDepth(resize_depth(measured, self._size), resize_depth(filled, self._size))
-        if scale > 1 and self._enlarger is not None:
-            depth = self._enlarger(scale)(depth)
-        return OutputDepth(resize_depth(depth, self._size), None)
+        return OutputDepth(resize_depth(enlarge(depth), self._size))
 
     def _divided(self, scale: int) -> tuple[int, int]:
         return -(-self._size[0] // scale), -(-self._size[1] // scale)

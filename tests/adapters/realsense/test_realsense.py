@@ -76,6 +76,15 @@ def test_a_file_that_would_crash_or_hang_the_sdk_is_refused(recording, tmp_path,
         td.open_source(recording)
 
 
+def test_a_recording_with_no_readable_frame_warns_of_both_streams(recording, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(recording, tmp_path))) as database, database:
+        database.execute("UPDATE messages SET data = x'00' WHERE timestamp > 0")
+    with pytest.warns(td.TrackdepthWarning, match="damaged or missing") as caught:
+        assert not list(td.open_source(tmp_path / recording.name))
+    for kind in ("color", "depth"):
+        assert any(f"0 of its 12 {kind} frames" in str(warning.message) for warning in caught)
+
+
 @pytest.mark.parametrize("whole", [0, 6, 11])
 def test_frames_that_the_sdk_cannot_read_are_not_dropped_silently(recording, tmp_path, whole):
     colour = "FROM messages WHERE topic_id IN (SELECT id FROM topics WHERE name LIKE '%Color_0/image/data%')"
